@@ -1,0 +1,73 @@
+# Builds build/gclab. Collectors and workloads are found by their place in the tree.
+#
+#   make [CC=clang] [BUILD=build-tsan SANITIZE=thread]
+#   make test | lint | format | compare | bench | clean
+
+BUILD ?= build
+CFLAGS ?= -O3 -g
+SANITIZE ?=
+
+all: $(BUILD)/gclab
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -I. $(WARNINGS)
+# Every x86-64 processor since 2009 counts bits in one instruction, which compaction leans on.
+MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2)
+SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(MACHINE_FLAGS) -pthread -fvisibility=hidden $(SANITIZE_FLAGS) \
+          $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
+OBJCOPY ?= objcopy
+
+RUNTIME_LIBS := -lhwloc -lnuma -lm
+# Sanitizers bring their own allocator.
+HARNESS_LIBS := -ljansson $(if $(SANITIZE),,-ljemalloc)
+
+objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
+
+RUNTIME_SOURCES := $(wildcard tls/*.c runtime/*.c collectors/common/*.c)
+HARNESS_SOURCES := $(wildcard harness/*.c) workloads/registry.c
+WORKLOAD_SOURCES := $(filter-out workloads/registry.c,$(wildcard workloads/*.c))
+COLLECTORS := $(patsubst collectors/%/fast_paths.h,%,$(wildcard collectors/*/fast_paths.h))
+RUNTIME_OBJECTS := $(call objects,shared,$(RUNTIME_SOURCES))
+
+# A collector's build.mk may set NAME_VARIANTS, best first, and NAME_VARIANT_FLAGS for each. Without
+# one the collector has one variant, named after it.
+include $(wildcard collectors/*/build.mk)
+variants_of = $(if $($(1)_VARIANTS),$(addprefix $(1)_,$($(1)_VARIANTS)),$(1))
+VARIANTS := $(foreach collector,$(COLLECTORS),$(call variants_of,$(collector)))
+
+$(BUILD)/shared/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+# $(1) is a collector and $(2) one of its variants. Variants come from the same source, so each is
+# linked into one object whose unexported symbols are then made local.
+define variant_rules
+$(2)_DEFINES := -DGC_FAST_PATHS='"collectors/$(1)/fast_paths.h"' -DGC_VARIANT=$(2) $($(2)_FLAGS)
+$(2)_OBJECTS := $(call objects,$(2),$(wildcard collectors/$(1)/*.c))
+
+$(BUILD)/$(2)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$($(2)_DEFINES) -c $$< -o $$@
+
+$(BUILD)/$(2).o: $$($(2)_OBJECTS)
+	$$(LD) -r $$^ -o $$@
+	$$(OBJCOPY) --localize-hidden $$@
+endef
+$(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
+  $(eval $(call variant_rules,$(collector),$(variant)))))
+
+$(BUILD)/gclab: $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
+                $(VARIANTS:%=$(BUILD)/%.o) \
+                $(foreach variant,$(VARIANTS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
+	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard tests/tests.mk scripts/tasks.mk)
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:

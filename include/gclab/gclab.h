@@ -1,0 +1,151 @@
+// The API for programs that allocate. Compile with GC_FAST_PATHS naming a collector's header and
+// GC_VARIANT naming its variant; docs/api.md has the rules and an example.
+//
+// A plain address is good until the next safepoint: an allocation, a poll, a blocking region or a
+// forced collection. Loads and stores are never safepoints. To keep an object across a safepoint,
+// hold it in the top frame or in a handle, and read it again afterwards.
+#ifndef GCLAB_GCLAB_H
+#define GCLAB_GCLAB_H
+
+#include "heap.h"
+#include "mutator.h"
+
+#ifndef GC_FAST_PATHS
+#error "define GC_FAST_PATHS, for example as \"collectors/NAME/fast_paths.h\""
+#endif
+#include GC_FAST_PATHS
+
+// Objects
+
+// A new object with null slots and zeroed data. See gc_thread_on_full_heap for a full heap.
+GC_INLINE gc_object *gc_allocate(size_t slots, size_t data_bytes, uint16_t tag) {
+  return gc_hook_allocate(GC_KIND_PLAIN, tag, slots, data_bytes);
+}
+
+GC_INLINE gc_slot *gc_slots(gc_object *object) {
+  return (gc_slot *)(object + 1);
+}
+
+// The data of an object known to have `slots` slots. It does not read the header.
+GC_INLINE void *gc_data_after(gc_object *object, size_t slots) {
+  return (char *)object + gc_layout_bytes(slots, sizeof(gc_slot), 0);
+}
+
+GC_INLINE void *gc_data(gc_object *object) {
+  return gc_data_after(object, gc_slot_count(object));
+}
+
+// Promises that nothing will use the object again. Tracing collectors ignore it.
+GC_INLINE void gc_hint_dead(gc_object *object) {
+  gc_hook_hint_dead(object);
+}
+
+// References
+
+GC_INLINE gc_object *gc_load(gc_object *object, size_t index) {
+  return gc_hook_load(gc_slots(object) + index);
+}
+
+GC_INLINE void gc_store(gc_object *object, size_t index, gc_object *value) {
+  gc_hook_store(gc_slots(object) + index, value);
+}
+
+// The first store to a slot of an object that this thread allocated at its latest safepoint and has
+// not shared yet.
+GC_INLINE void gc_initialize(gc_object *object, size_t index, gc_object *value) {
+  gc_hook_initialize(gc_slots(object) + index, value);
+}
+
+// Stores `value` if the slot holds `expected`, and says whether it did. Sequentially consistent.
+GC_INLINE bool gc_compare_and_swap(gc_object *object, size_t index, gc_object *expected,
+                                   gc_object *value) {
+  return gc_hook_compare_and_swap(gc_slots(object) + index, expected, value);
+}
+
+// Copies `count` slots. The ranges may overlap.
+GC_INLINE void gc_array_copy(gc_object *to, size_t to_index, gc_object *from, size_t from_index,
+                             size_t count) {
+  if (count) gc_hook_copy(gc_slots(to) + to_index, gc_slots(from) + from_index, count);
+}
+
+// Roots
+
+// A frame is a local struct of a gc_frame and plain addresses. Code touches only its top frame.
+//
+//   struct { gc_frame frame; gc_object *list, *item; } roots = {.list = list};
+//   GC_ENTER(roots);
+//   roots.item = gc_allocate(1, 0, 0);
+//   gc_store(roots.list, 0, roots.item);
+//   GC_LEAVE(roots);
+#define GC_ENTER(roots)                                                                            \
+  gc_frame_enter(&(roots).frame, (sizeof(roots) - sizeof(gc_frame)) / sizeof(gc_object *))
+#define GC_LEAVE(roots) gc_frame_leave(&(roots).frame)
+
+GC_INLINE void gc_frame_enter(gc_frame *frame, size_t count) {
+  gc_mutator *mutator = gc_current_mutator();
+  frame->parent = mutator->frame;
+  frame->count = count;
+  mutator->frame = frame;
+  gc_hook_frame_entered(mutator, frame);
+}
+
+GC_INLINE void gc_frame_leave(gc_frame *frame) {
+  gc_mutator *mutator = gc_current_mutator();
+  gc_hook_frame_leaving(mutator, frame);
+  mutator->frame = frame->parent;
+}
+
+// A global root, which any attached thread may use.
+typedef struct gc_handle gc_handle;
+
+// Null if the system has no memory for it. Neither function is a safepoint.
+GC_EXPORT gc_handle *gc_handle_new(gc_object *value);
+GC_EXPORT void gc_handle_free(gc_handle *handle);
+
+GC_INLINE gc_object *gc_handle_get(gc_handle *handle) {
+  return gc_hook_load((gc_slot *)handle);
+}
+
+GC_INLINE void gc_handle_set(gc_handle *handle, gc_object *value) {
+  gc_hook_store_global((gc_slot *)handle, value);
+}
+
+// A safepoint. Call it in long loops that do not allocate.
+GC_INLINE void gc_poll(void) {
+  if (GC_UNLIKELY(__atomic_load_n(&gc_current_mutator()->must_poll, __ATOMIC_RELAXED)))
+    gc_poll_slow();
+}
+
+// Weak references and finalizers
+
+// A new object that refers to `target` without keeping it alive. It is cleared once the target is
+// no longer strongly reachable, by the next full collection at the latest, and before the target's
+// finalizer runs. Read it only with gc_weak_get.
+GC_INLINE gc_object *gc_weak_new(gc_object *target, uint16_t tag) {
+  struct {
+    gc_frame frame;
+    gc_object *target;
+  } roots = {.target = target};
+  GC_ENTER(roots);
+  gc_object *weak = gc_hook_allocate(GC_KIND_WEAK, tag, 1, 0);
+  if (weak) gc_initialize(weak, 0, roots.target);
+  GC_LEAVE(roots);
+  return weak;
+}
+
+// The target, or null once the reference has been cleared.
+GC_INLINE gc_object *gc_weak_get(gc_object *weak) {
+  return gc_hook_load_weak(gc_slots(weak));
+}
+
+// `object` is a plain address. All that it reaches is intact, and storing it resurrects it.
+typedef void gc_finalizer(gc_object *object, void *context);
+
+// Makes `finalizer` pending, once, when a collection finds that `object` is no longer strongly
+// reachable. False if the system has no memory for it. This is not a safepoint.
+GC_EXPORT bool gc_finalizer_attach(gc_object *object, gc_finalizer *finalizer, void *context);
+
+// Runs the pending finalizers on this thread and returns how many ran. This is a safepoint.
+GC_EXPORT size_t gc_finalizers_run(void);
+
+#endif

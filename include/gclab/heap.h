@@ -1,0 +1,97 @@
+// Creating a heap, attaching threads to it and asking about it. Nothing here depends on the
+// collector, so it needs no fast paths. A process has one heap at a time.
+#ifndef GCLAB_HEAP_H
+#define GCLAB_HEAP_H
+
+#include "events.h"
+#include "options.h"
+
+// What a collector can do.
+enum {
+  GC_MOVES_OBJECTS = 1 << 0,
+  GC_WEAK_REFERENCES = 1 << 1, // And finalizers.
+  GC_BOUNDED_HEAP = 1 << 2,
+  GC_SHOWN_BY_DEFAULT = 1 << 3, // In comparisons that name no collectors.
+};
+
+typedef struct gc_collector_info {
+  const char *name;
+  const char *summary;
+  const char *model; // The outside collector that it is measured against, or null.
+  unsigned abilities;
+  const gc_option *options;
+} gc_collector_info;
+
+// The collectors in order of name, each once; null past the last.
+GC_EXPORT const gc_collector_info *gc_collector_at(size_t index);
+
+typedef struct gc_heap_config {
+  const char *collector;
+  // Has gc_heap_options and the collector's options declared, and outlives the heap. Defaults that
+  // depend on the machine are written back to it.
+  gc_options *options;
+  gc_event_listener *on_event; // May be null.
+  // Called, on any thread, when a collection cannot go on: the verifier found damage, or the system
+  // refused memory for the collector's own tables. The process aborts if it is null or returns.
+  void (*on_fatal)(const gc_error *error, void *context);
+  void *context;
+} gc_heap_config;
+
+GC_EXPORT bool gc_heap_create(const gc_heap_config *config, gc_error *error);
+
+// Every thread must have detached. Abandons a collection in progress and frees all handles.
+GC_EXPORT void gc_heap_destroy(void);
+
+// The variant of the collector that serves this heap, such as "parallel_scavenge_narrow". Code that
+// uses the heap must be compiled for it.
+GC_EXPORT const char *gc_heap_variant(void);
+
+typedef struct gc_heap_stats {
+  size_t heap_bytes;
+  size_t slot_bytes;
+  size_t live_bytes;       // Found by the last full collection.
+  size_t side_table_bytes; // The peak of the collector's memory outside the heap.
+} gc_heap_stats;
+
+GC_EXPORT gc_heap_stats gc_heap_statistics(void);
+
+typedef struct gc_counter {
+  const char *name;
+  uint64_t value;
+  bool is_level; // A current setting or a peak. Other counters only grow, from the heap's creation.
+} gc_counter;
+
+enum { GC_MAX_COUNTERS = 48 };
+
+// Fills in the collector's own counts, always in the same order, and returns how many there are.
+GC_EXPORT size_t gc_heap_counters(gc_counter counters[GC_MAX_COUNTERS]);
+
+// A thread must attach before it uses the heap, and leave all its frames before it detaches.
+GC_EXPORT bool gc_thread_attach(gc_error *error);
+GC_EXPORT void gc_thread_detach(void);
+
+// Between these the thread must not touch the heap, frames or handles, and holds up no collection.
+// Put them around anything that may wait for another thread.
+GC_EXPORT void gc_blocking_begin(void);
+GC_EXPORT void gc_blocking_end(void);
+
+// Traces and collects the whole heap, and returns when that is done. This is a safepoint.
+GC_EXPORT void gc_collect(void);
+
+// Sets what an allocation by this thread does when the heap is full. The handler may return, and
+// the allocation then gives null; or it may call gc_frames_abandon and longjmp.
+GC_EXPORT void gc_thread_on_full_heap(void (*handler)(size_t requested_bytes, void *context),
+                                      void *context);
+
+// Leaves all of this thread's frames.
+GC_EXPORT void gc_frames_abandon(void);
+
+typedef struct gc_allocation_totals {
+  uint64_t bytes;
+  uint64_t objects; // Counted only with the option `verify`.
+} gc_allocation_totals;
+
+// What this thread has allocated since it attached.
+GC_EXPORT gc_allocation_totals gc_thread_allocated(void);
+
+#endif

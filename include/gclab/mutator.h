@@ -1,0 +1,44 @@
+// The per-thread state that inlined fast paths use, and the slow paths behind them. Programs use
+// these through gclab.h.
+#ifndef GCLAB_MUTATOR_H
+#define GCLAB_MUTATOR_H
+
+#include "object.h"
+#include "tls/tls.h"
+
+// A root frame. In memory it is followed by `count` plain addresses.
+typedef struct gc_frame {
+  struct gc_frame *parent;
+  size_t count;
+} gc_frame;
+
+typedef struct gc_mutator {
+  char *top, *limit;   // Zeroed memory to allocate from.
+  gc_frame *frame;     // The top frame.
+  gc_frame *watermark; // Atomic. With lazily fixed stacks, the deepest frame that is fixed.
+  bool must_poll;      // Atomic.
+} gc_mutator;
+
+GC_INLINE gc_mutator *gc_current_mutator(void) {
+  return gc_tls_get(GC_TLS_MUTATOR);
+}
+
+GC_EXPORT gc_object *gc_allocate_slow(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes);
+GC_EXPORT __attribute__((cold)) void gc_poll_slow(void);
+
+// Allocation for collectors that hand out thread-local buffers.
+GC_INLINE gc_object *gc_allocate_from_buffer(gc_kind kind, uint16_t tag, size_t slots,
+                                             size_t slot_bytes, size_t data_bytes) {
+  gc_mutator *mutator = gc_current_mutator();
+  char *start = mutator->top;
+  uintptr_t end = (uintptr_t)start + gc_layout_bytes(slots, slot_bytes, data_bytes);
+  if (GC_UNLIKELY(!gc_lengths_are_short(slots, data_bytes) || end > (uintptr_t)mutator->limit))
+    return gc_allocate_slow(kind, tag, slots, data_bytes);
+  mutator->top = (char *)end;
+  gc_object *object = (gc_object *)start;
+  if (!object) __builtin_unreachable(); // Lets the caller's null checks move to the slow path.
+  object->header = gc_header_make(kind, tag, slots, data_bytes);
+  return object;
+}
+
+#endif

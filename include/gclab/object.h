@@ -1,0 +1,88 @@
+// The object model: an 8-byte header, then reference slots, then data, each aligned to 8 bytes.
+//
+//   63           43 42         24 23        8 7    6 5         0
+//   |  data bytes  | slot count  |    tag    | kind | collector |
+//
+// If a length does not fit, the kind is GC_KIND_LONG: bits 24 to 63 hold the data length, and the
+// slot count is in a word just before the header, so that fields keep their offsets.
+#ifndef GCLAB_OBJECT_H
+#define GCLAB_OBJECT_H
+
+#include "base.h"
+
+// A `gc_object *` is a plain address: good until the next allocation, poll or blocking region.
+typedef struct gc_object {
+  uint64_t header;
+} gc_object;
+
+// A reference in the heap. Each collector defines it, and only its barriers read or write it.
+typedef struct gc_slot gc_slot;
+
+typedef enum gc_kind {
+  GC_KIND_PLAIN,
+  GC_KIND_LONG,   // Plain, with a length word.
+  GC_KIND_WEAK,   // One slot, which does not keep its target alive.
+  GC_KIND_FILLER, // Covers a gap, so that a collector can walk past it.
+} gc_kind;
+
+enum {
+  GC_ALIGNMENT = 8,
+  GC_COLLECTOR_BITS = 0x3f,
+  GC_KIND_SHIFT = 6,
+  GC_TAG_SHIFT = 8,
+  GC_SLOTS_SHIFT = 24,
+  GC_DATA_SHIFT = 43,
+  GC_MAX_SHORT_SLOTS = (1 << (GC_DATA_SHIFT - GC_SLOTS_SHIFT)) - 1,
+  GC_MAX_SHORT_DATA = (1 << (64 - GC_DATA_SHIFT)) - 1,
+};
+
+#define GC_MAX_SLOTS (((size_t)1 << 32) - 1)
+#define GC_MAX_DATA (((size_t)1 << (64 - GC_SLOTS_SHIFT)) - 1)
+
+_Static_assert(sizeof(gc_object) == 8 && sizeof(void *) == 8, "gclab needs a 64-bit target");
+
+GC_INLINE bool gc_lengths_are_short(size_t slots, size_t data_bytes) {
+  return slots <= GC_MAX_SHORT_SLOTS && data_bytes <= GC_MAX_SHORT_DATA;
+}
+
+GC_INLINE uint64_t gc_header_make(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
+  return (uint64_t)kind << GC_KIND_SHIFT | (uint64_t)tag << GC_TAG_SHIFT | slots << GC_SLOTS_SHIFT |
+         data_bytes << GC_DATA_SHIFT;
+}
+
+GC_INLINE gc_kind gc_header_kind(uint64_t header) {
+  return (gc_kind)(header >> GC_KIND_SHIFT & 3);
+}
+
+// These two are for any kind but GC_KIND_LONG.
+GC_INLINE size_t gc_header_slots(uint64_t header) {
+  return header >> GC_SLOTS_SHIFT & GC_MAX_SHORT_SLOTS;
+}
+
+GC_INLINE size_t gc_header_data_bytes(uint64_t header) {
+  return header >> GC_DATA_SHIFT;
+}
+
+// The bytes from the header to the end of the object.
+GC_INLINE size_t gc_layout_bytes(size_t slots, size_t slot_bytes, size_t data_bytes) {
+  return sizeof(gc_object) + gc_align_up(slots * slot_bytes, GC_ALIGNMENT) +
+         gc_align_up(data_bytes, GC_ALIGNMENT);
+}
+
+GC_INLINE bool gc_is_long(const gc_object *object) {
+  return GC_UNLIKELY(gc_header_kind(object->header) == GC_KIND_LONG);
+}
+
+GC_INLINE uint16_t gc_tag(const gc_object *object) {
+  return (uint16_t)(object->header >> GC_TAG_SHIFT);
+}
+
+GC_INLINE size_t gc_slot_count(const gc_object *object) {
+  return gc_is_long(object) ? object[-1].header : gc_header_slots(object->header);
+}
+
+GC_INLINE size_t gc_data_bytes(const gc_object *object) {
+  return object->header >> (gc_is_long(object) ? GC_SLOTS_SHIFT : GC_DATA_SHIFT);
+}
+
+#endif

@@ -1,0 +1,50 @@
+// Start-up and exit in three phases: begin on one thread, `main` on every mutator, end on one
+// thread. The code behind this header is freestanding; a loader supplies the threads.
+#ifndef GCLAB_STARTUP_H
+#define GCLAB_STARTUP_H
+
+#include "base.h"
+
+typedef void gc_callback(void);
+
+// Makes `function` run in the begin phase, or in the end phase. Collectors and workloads register
+// themselves this way, so adding one edits no list.
+#define GC_INITIALIZER(function) GC_CALLBACK_IN_("gclab_initializers", function)
+#define GC_TERMINATOR(function) GC_CALLBACK_IN_("gclab_terminators", function)
+#define GC_CALLBACK_IN_(array, function)                                                           \
+  static gc_callback *const GC_PASTE(function, _entry) __attribute__((used, section(array))) =     \
+      function
+
+// What the loader gives to the begin phase.
+typedef struct gc_environment {
+  char *const *variables; // NAME=VALUE strings, ending with a null.
+  gc_callback *const *initializers, *const *initializers_end;
+  gc_callback *const *terminators, *const *terminators_end;
+} gc_environment;
+
+// Publishes the environment and runs the initializers in order.
+GC_EXPORT void gc_begin(const gc_environment *environment);
+
+// Calls `thread_main` and ORs its result into the status word.
+typedef unsigned gc_main(unsigned thread, void *context);
+GC_EXPORT void gc_start(gc_main *thread_main, unsigned thread, void *context);
+
+// Runs the exit callbacks newest first, then the terminators in reverse. Returns the status word.
+GC_EXPORT unsigned gc_end(void);
+
+// False if the fixed table of callbacks is full.
+GC_EXPORT bool gc_atexit(gc_callback *callback);
+
+// Reads the published environment.
+GC_EXPORT const char *gc_getenv(const char *name);
+
+// The loader for a hosted process.
+
+// gc_begin with this process's environment and the arrays that the linker gathered.
+GC_EXPORT void gc_host_begin(void);
+
+// gc_start on `count` new threads; returns when all have finished. If one cannot be created, none
+// runs `thread_main`.
+GC_EXPORT bool gc_host_start(unsigned count, gc_main *thread_main, void *context, gc_error *error);
+
+#endif

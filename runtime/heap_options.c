@@ -1,0 +1,24 @@
+#include <gclab/options.h>
+
+static const char *const bind_choices[] = {"none", "compact", "spread", NULL};
+static const char *const numa_choices[] = {"off", "interleave", NULL};
+
+const gc_option gc_heap_options[] = {
+    {"heap", GC_OPTION_SIZE, "bytes", 1 << 20, (uint64_t)1 << 42, "512M", NULL,
+     "Bounds every byte that objects can occupy, copy reserves included"},
+    {"gc_threads", GC_OPTION_INTEGER, "threads", 1, 1024, NULL, NULL,
+     "Collector workers; by default as many as the affinity mask and CPU quota allow"},
+    {"seed", GC_OPTION_INTEGER, NULL, 0, UINT64_MAX, "1", NULL, "Seeds the workload and --stress"},
+    {"verify", GC_OPTION_FLAG, NULL, 0, 0, "off", NULL,
+     "Check the whole heap around every collection"},
+    {"stress", GC_OPTION_FLAG, NULL, 0, 0, "off", NULL,
+     "Collect as often as the collector can bear, and yield at random at its race points"},
+    {"pretouch", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL, "Touch the heap's pages in advance"},
+    {"huge_pages", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
+     "Ask the kernel for transparent huge pages"},
+    {"bind", GC_OPTION_CHOICE, NULL, 0, 0, "spread", bind_choices,
+     "How workers are bound to processors: not at all, close together or far apart"},
+    {"numa", GC_OPTION_CHOICE, NULL, 0, 0, "interleave", numa_choices,
+     "Where heap pages go: where the kernel likes, or evenly over the allowed nodes"},
+    {0},
+};

@@ -1,0 +1,50 @@
+// The workloads, as the harness sees them. Each is compiled once per collector variant.
+#ifndef WORKLOADS_REGISTRY_H
+#define WORKLOADS_REGISTRY_H
+
+#include <gclab/options.h>
+
+// The part of a mutator's instance that all workloads share.
+typedef struct workload_state {
+  uint64_t random;   // The generator's state.
+  uint64_t checksum; // Everything folded so far.
+  uint64_t size;
+  const gc_options *options;
+  gc_error failure; // Set by a workload that found its data damaged or was refused memory.
+} workload_state;
+
+typedef struct workload_info {
+  const char *name;
+  const char *summary;
+  uint64_t standard_size, standard_ops;
+  uint64_t min_size, max_size;
+  bool is_core;             // One of the six that outside peers also run.
+  unsigned needs;           // Collector abilities, such as GC_WEAK_REFERENCES.
+  const gc_option *options; // Its own, or null.
+} workload_info;
+
+// The phases run on an attached thread that has no frames, and may end in its full-heap handler.
+// After each call, `failure` says whether the instance can go on.
+typedef struct workload {
+  const workload_info *info;
+  const char *variant;
+  size_t state_bytes;
+  void (*set_up)(workload_state *state);
+  void (*operate)(workload_state *state, uint64_t first, uint64_t count); // Numbered from 1.
+  void (*finish)(workload_state *state);
+  struct workload *next;
+} workload;
+
+void workload_register(workload *compiled);
+
+// The workloads in order of name, each once; null past the last.
+const workload_info *workload_at(size_t index);
+
+// The copy of a workload that was compiled for a collector variant.
+const workload *workload_find(const char *name, const char *variant);
+
+// An instance to release with free(), or null if memory ran out.
+workload_state *workload_state_new(const workload *compiled, uint64_t size, uint64_t seed,
+                                   const gc_options *options);
+
+#endif
