@@ -34,7 +34,8 @@ GC_EXPORT extern const gc_option gc_heap_options[];
 GC_EXPORT gc_options *gc_options_new(void);
 GC_EXPORT void gc_options_free(gc_options *options);
 
-// Adds a table's options with their defaults. A null table adds nothing.
+// Adds a table's options with their defaults, and sets each one for which the environment has a
+// variable such as GCLAB_GC_THREADS. A null table adds nothing. No two tables may share a name.
 GC_EXPORT bool gc_options_declare(gc_options *options, const gc_option *table, gc_error *error);
 
 // Fails on an unknown name or a bad value, naming the nearest valid choice.
@@ -52,5 +53,52 @@ GC_EXPORT const char *gc_options_text(const gc_options *options, const char *nam
 
 // Supplies a worked-out default. It changes nothing if the option was given.
 GC_EXPORT void gc_options_default_to(gc_options *options, const char *name, uint64_t value);
+
+// The declared options in order; null past the last.
+GC_EXPORT const gc_option *gc_options_at(const gc_options *options, size_t index);
+
+// The declared option that `name` spells, or null.
+GC_EXPORT const gc_option *gc_options_find(const gc_options *options, const char *name);
+
+// False for an option with no default that has been neither set nor worked out.
+GC_EXPORT bool gc_options_has_value(const gc_options *options, const char *name);
+
+// Single values
+
+// Checks `text` against the option's type and range. Text options give 0.
+GC_EXPORT bool gc_option_parse(const gc_option *option, const char *text, uint64_t *value,
+                               gc_error *error);
+
+// Returned by value, so that `gc_size_format(bytes).text` can be an argument of printf.
+typedef struct gc_short_text {
+  char text[128];
+} gc_short_text;
+
+// The exact size in the largest unit that divides it, such as "512M".
+GC_EXPORT gc_short_text gc_size_format(uint64_t bytes);
+
+// Text that gc_option_parse reads back as `value`.
+GC_EXPORT gc_short_text gc_option_format(const gc_option *option, uint64_t value);
+
+// What the option accepts, such as "1 to 1024" or "none, compact or spread"; empty for text.
+GC_EXPORT gc_short_text gc_option_range(const gc_option *option);
+
+// Names
+
+// Whether `input` spells `name`, ignoring letter case and taking hyphens as underscores.
+GC_EXPORT bool gc_name_matches(const char *input, const char *name);
+
+// A search for the name that a user meant. Initialize `input` alone, then offer each valid name.
+typedef struct gc_nearest {
+  const char *input;
+  const char *name; // The nearest offered so far, the earliest among equals.
+  size_t distance;
+} gc_nearest;
+
+// Returns whether the input spells `name`.
+GC_EXPORT bool gc_nearest_offer(gc_nearest *nearest, const char *name);
+
+// Fails with "unknown NOUN 'INPUT'; did you mean 'NAME'?".
+GC_EXPORT bool gc_nearest_fail(const gc_nearest *nearest, const char *noun, gc_error *error);
 
 #endif

@@ -1,0 +1,52 @@
+// The three phases of a process. Freestanding: no C library, and only relaxed atomics, because the
+// loader orders the phases.
+#include <gclab/startup.h>
+
+enum { MAX_EXIT_CALLBACKS = 64 };
+
+static gc_environment published;
+static gc_callback *exit_callbacks[MAX_EXIT_CALLBACKS];
+static unsigned exit_callback_count; // Atomic.
+static unsigned status;              // Atomic.
+
+static void run_terminators(void) {
+  for (gc_callback *const *entry = published.terminators_end; entry != published.terminators;)
+    (*--entry)();
+}
+
+void gc_begin(const gc_environment *environment) {
+  published = *environment;
+  status = 0;
+  gc_atexit(run_terminators); // The oldest callback, so the last to run.
+  for (gc_callback *const *entry = published.initializers; entry != published.initializers_end;)
+    (*entry++)();
+}
+
+void gc_start(gc_main *thread_main, unsigned thread, void *context) {
+  __atomic_fetch_or(&status, thread_main(thread, context), __ATOMIC_RELAXED);
+}
+
+unsigned gc_end(void) {
+  // A callback may register another, which then runs next.
+  while (exit_callback_count) exit_callbacks[--exit_callback_count]();
+  return status;
+}
+
+bool gc_atexit(gc_callback *callback) {
+  unsigned index = __atomic_load_n(&exit_callback_count, __ATOMIC_RELAXED);
+  do {
+    if (index == MAX_EXIT_CALLBACKS) return false;
+  } while (!__atomic_compare_exchange_n(&exit_callback_count, &index, index + 1, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  exit_callbacks[index] = callback;
+  return true;
+}
+
+const char *gc_getenv(const char *name) {
+  for (char *const *variable = published.variables; variable && *variable; variable++) {
+    size_t i = 0;
+    while (name[i] && name[i] == (*variable)[i]) i++;
+    if (!name[i] && (*variable)[i] == '=') return *variable + i + 1;
+  }
+  return NULL;
+}

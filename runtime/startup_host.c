@@ -1,0 +1,85 @@
+// The loader for a hosted process: the linker's arrays, the environment and POSIX threads.
+#include <gclab/startup.h>
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// The linker defines these around a section if it exists. Otherwise both are null.
+#define SECTION_BOUND(symbol) __asm__(symbol) __attribute__((weak))
+extern gc_callback *const initializers[] SECTION_BOUND("__start_gclab_initializers");
+extern gc_callback *const initializers_end[] SECTION_BOUND("__stop_gclab_initializers");
+extern gc_callback *const terminators[] SECTION_BOUND("__start_gclab_terminators");
+extern gc_callback *const terminators_end[] SECTION_BOUND("__stop_gclab_terminators");
+
+void gc_host_begin(void) {
+  gc_begin(
+      &(gc_environment){environ, initializers, initializers_end, terminators, terminators_end});
+}
+
+typedef struct launch {
+  gc_main *thread_main;
+  void *context;
+  pthread_mutex_t gate; // Held while threads are being created.
+  bool is_cancelled;
+} launch;
+
+typedef struct launched_thread {
+  launch *launch;
+  unsigned index;
+  pthread_t id;
+} launched_thread;
+
+static void *run_thread(void *argument) {
+  const launched_thread *thread = argument;
+  launch *shared = thread->launch;
+  pthread_mutex_lock(&shared->gate);
+  bool is_cancelled = shared->is_cancelled;
+  pthread_mutex_unlock(&shared->gate);
+  if (!is_cancelled) gc_start(shared->thread_main, thread->index, shared->context);
+  return NULL;
+}
+
+// The threads share a budget of address space: a few can recurse deeply, and hundreds still leave
+// most of a `ulimit -v` to the heap.
+static size_t stack_bytes(unsigned threads) {
+  enum { LEAST = 256 << 10, MOST = 64 << 20, BUDGET = 256 << 20, SHARE_OF_LIMIT = 16 };
+  size_t budget = BUDGET;
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / SHARE_OF_LIMIT < budget)
+    budget = limit.rlim_cur / SHARE_OF_LIMIT;
+  size_t bytes = MOST;
+  while (bytes > LEAST && bytes * threads > budget) bytes /= 2;
+  return bytes;
+}
+
+bool gc_host_start(unsigned count, gc_main *thread_main, void *context, gc_error *error) {
+  launched_thread *threads = calloc(count, sizeof *threads);
+  if (!threads) return gc_fail(error, GC_ERROR, "the system has no memory for %u threads", count);
+  launch shared = {thread_main, context, PTHREAD_MUTEX_INITIALIZER, false};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes(count));
+
+  pthread_mutex_lock(&shared.gate);
+  unsigned created = 0;
+  int refusal = 0;
+  for (; created < count; created++) {
+    threads[created] = (launched_thread){.launch = &shared, .index = created};
+    refusal = pthread_create(&threads[created].id, &attributes, run_thread, &threads[created]);
+    if (refusal) break;
+  }
+  shared.is_cancelled = refusal != 0;
+  pthread_mutex_unlock(&shared.gate);
+
+  for (unsigned i = 0; i < created; i++) pthread_join(threads[i].id, NULL);
+  pthread_attr_destroy(&attributes);
+  free(threads);
+  return !refusal ||
+         gc_fail(error, GC_ERROR,
+                 "the system refused mutator thread %u of %u (%s); ask for fewer, or raise "
+                 "ulimit -u or -v",
+                 created + 1, count, strerror(refusal));
+}
