@@ -1,0 +1,68 @@
+#include "config.h"
+
+#include "hotspot.h"
+
+#include <stdlib.h>
+
+static gc_option *run_table_for(const workload_info *info) {
+  size_t count = 0;
+  while (catalog_run_options[count].name) count++;
+  gc_option *table = memory_zeroed(count + 1, sizeof *table);
+  for (size_t i = 0; i < count; i++) {
+    table[i] = catalog_run_options[i];
+    if (!gc_name_matches(table[i].name, "size")) continue;
+    table[i].min = info->min_size;
+    table[i].max = info->max_size;
+  }
+  return table;
+}
+
+bool config_init(run_config *config, const workload_info *info, const gc_collector_info *collector,
+                 gc_error *error) {
+  *config = (run_config){info, collector, memory_check(gc_options_new()), run_table_for(info)};
+  bool is_peer = hotspot_is_peer(collector);
+  if (is_peer && !info->is_core)
+    return gc_fail(error, GC_BAD_INPUT, "%s runs only the core workloads, not %s; see `gclab list`",
+                   collector->name, info->name);
+  if (info->needs & ~collector->abilities)
+    return gc_fail(error, GC_BAD_INPUT, "%s lacks an ability that %s needs; see `gclab list`",
+                   collector->name, info->name);
+
+  const gc_option *tables[] = {is_peer ? hotspot_heap_options() : gc_heap_options,
+                               config->run_table, collector->options, info->options};
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
+    if (!gc_options_declare(config->options, tables[i], error)) return false;
+  gc_options_default_to(config->options, "size", info->standard_size);
+  gc_options_default_to(config->options, "ops", info->standard_ops);
+  return true;
+}
+
+void config_release(run_config *config) {
+  gc_options_free(config->options);
+  free(config->run_table);
+}
+
+static bool apply(run_config *config, const char *name, const char *text, gc_error *error) {
+  catalog_option elsewhere = catalog_find_option(&(gc_nearest){.input = name});
+  if (elsewhere.option && !gc_options_find(config->options, name))
+    return gc_fail(error, GC_BAD_INPUT, "%s on %s has no option '%s', which belongs to %s; drop it",
+                   config->collector->name, config->workload->name, name,
+                   elsewhere.owner ? elsewhere.owner : "gclab's own collectors");
+  if (gc_options_set(config->options, name, text, error)) return true;
+  if (gc_name_matches(name, "size"))
+    gc_fail(error, error->status, "for %s, %s", config->workload->name, error->message);
+  return false;
+}
+
+bool config_apply(run_config *config, json_t *settings, gc_error *error) {
+  const char *name;
+  json_t *text;
+  json_object_foreach (settings, name, text) {
+    if (!apply(config, name, json_string_value(text), error)) return false;
+  }
+  return true;
+}
+
+uint64_t config_number(const run_config *config, const char *name) {
+  return gc_options_number(config->options, name);
+}

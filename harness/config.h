@@ -1,0 +1,26 @@
+// One run's workload, collector and checked options.
+#ifndef HARNESS_CONFIG_H
+#define HARNESS_CONFIG_H
+
+#include "catalog.h"
+#include "support.h"
+
+typedef struct run_config {
+  const workload_info *workload;
+  const gc_collector_info *collector;
+  gc_options *options;
+  gc_option *run_table; // catalog_run_options, with this workload's range of sizes.
+} run_config;
+
+// Declares the options that the pair has, with their defaults. Fails if the collector cannot run
+// the workload. Release `config` even on failure.
+bool config_init(run_config *config, const workload_info *info, const gc_collector_info *collector,
+                 gc_error *error);
+void config_release(run_config *config);
+
+// Sets each option in `settings`, an object from names to texts.
+bool config_apply(run_config *config, json_t *settings, gc_error *error);
+
+uint64_t config_number(const run_config *config, const char *name);
+
+#endif

@@ -1,0 +1,34 @@
+// HotSpot's collectors as outside peers. They run scripts/hotspot/Twin.java.
+#ifndef HARNESS_HOTSPOT_H
+#define HARNESS_HOTSPOT_H
+
+#include "config.h"
+#include "timeline.h"
+
+// Null past the last.
+const gc_collector_info *hotspot_at(size_t index);
+bool hotspot_is_peer(const gc_collector_info *collector);
+
+// The part of gc_heap_options that a peer honours.
+const gc_option *hotspot_heap_options(void);
+
+// Checks the JDK, and compiles the twin unless that has been done.
+bool hotspot_prepare(gc_error *error);
+
+// The path of one of the JDK's programs, to release with free().
+char *hotspot_tool(const char *name);
+
+// The folder of the twin's classes, to release with free().
+char *hotspot_class_path(void);
+
+// Returns the record, also of a run that failed; or null if there is no suitable JDK.
+json_t *hotspot_run(const run_config *config, gc_error *error);
+
+// What to log, and with which decorations, for hotspot_read_log.
+#define HOTSPOT_LOG_TAGS "gc,safepoint"
+#define HOTSPOT_LOG_DECORATIONS "timenanos"
+
+// Adds the log's pauses, stalls and cycles to `events`. It overwrites the log's line ends.
+void hotspot_read_log(char *log, timeline *events);
+
+#endif

@@ -1,0 +1,64 @@
+// The gclab command: picks a subcommand and turns its outcome into an exit code.
+#include "help.h"
+
+#include <errno.h>
+#include <gclab/startup.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const command *const commands[] = {&command_list, &command_run};
+
+static void print_overview(void) {
+  puts("Usage: gclab COMMAND [ARGUMENT]...\n\nA testbed for garbage collectors.\n\nCommands:");
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    help_print_entry(2, commands[i]->name, commands[i]->summary);
+  puts("\n`gclab COMMAND --help` describes one, and `gclab --version` prints the version.");
+}
+
+static bool execute(const command *chosen, char *const *argv, gc_error *error) {
+  arguments given;
+  bool ok = arguments_parse(chosen, argv, &given, error);
+  if (ok && given.wants_help)
+    help_print_command(chosen);
+  else if (ok)
+    ok = chosen->execute(&given, error);
+  arguments_release(&given);
+  return ok;
+}
+
+static bool dispatch(char *const *argv, gc_error *error) {
+  if (!*argv) return gc_fail(error, GC_BAD_INPUT, "no command given; `gclab --help` names them");
+  gc_nearest nearest = {.input = *argv};
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    if (gc_nearest_offer(&nearest, commands[i]->name)) return execute(commands[i], argv + 1, error);
+
+  if (gc_nearest_offer(&nearest, "--version"))
+    puts("gclab " GCLAB_VERSION);
+  else if (gc_nearest_offer(&nearest, "--help") || !strcmp(*argv, "-h") || !strcmp(*argv, "help"))
+    print_overview();
+  else
+    return gc_nearest_fail(&nearest, "command", error);
+  return true;
+}
+
+int command_conclude(const gc_error *outcome) {
+  gc_error error = *outcome;
+  if ((fflush(stdout) != 0 || ferror(stdout)) && error.status == GC_OK)
+    gc_fail(&error, GC_ERROR, "cannot write to standard output: %s", strerror(errno));
+  if (error.status != GC_OK) fprintf(stderr, "gclab: %s\n", error.message);
+  return (int)error.status;
+}
+
+static void *allocate_for_json(size_t bytes) {
+  return memory_check(malloc(bytes));
+}
+
+int main(int argc, char **argv) {
+  json_set_alloc_funcs(allocate_for_json, free);
+  gc_host_begin();
+  gc_error error = {0};
+  if (dispatch(argv + (argc > 0), &error)) error.status = GC_OK;
+  gc_end(); // After a run, which has ended already, there is nothing left for it to do.
+  return command_conclude(&error);
+}

@@ -1,0 +1,141 @@
+#include "measure.h"
+
+#include "mutators.h"
+#include "record.h"
+
+#include <gclab/startup.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+typedef struct measurement {
+  mutator_team team;
+  measure_fatal_handler *on_fatal;
+  const void *context;
+} measurement;
+
+// getrusage is the fallback because it also counts the parent's memory from before the exec.
+static uint64_t peak_resident_bytes(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  uint64_t kibibytes = (uint64_t)usage.ru_maxrss;
+  FILE *status = fopen("/proc/self/status", "r");
+  for (char line[256]; status && fgets(line, sizeof line, status);)
+    if (!strncmp(line, "VmHWM:", 6)) kibibytes = strtoull(line + 6, NULL, 10);
+  if (status) fclose(status);
+  return kibibytes << 10;
+}
+
+static json_t *start_record(const run_config *config, const gc_error *outcome) {
+  json_t *record = record_new(config);
+  record_set_count(record, "peak_rss_bytes", peak_resident_bytes());
+  if (outcome->status != GC_OK)
+    record_set_failure(record, status_name(outcome->status), outcome->message);
+  return record;
+}
+
+static void on_event(const gc_event *event, void *context) {
+  timeline_add(&((measurement *)context)->team.events, event);
+}
+
+static void on_fatal_error(const gc_error *error, void *context) {
+  static pthread_mutex_t first_only = PTHREAD_MUTEX_INITIALIZER; // Held until the process exits.
+  pthread_mutex_lock(&first_only);
+  const measurement *run = context;
+  run->on_fatal(start_record(run->team.config, error), run->context);
+}
+
+static json_t *counters_between(const snapshot *before, const snapshot *after) {
+  json_t *counters = json_object();
+  for (size_t i = 0; i < after->counter_count; i++) {
+    const gc_counter *counter = &after->counters[i];
+    uint64_t earlier = counter->is_level ? 0 : before->counters[i].value;
+    record_set_count(counters, counter->name, counter->value - earlier);
+  }
+  return counters;
+}
+
+static void record_mutators(json_t *record, const mutator_team *team) {
+  mutator_result total = team->results[0];
+  for (unsigned i = 1; i < team->meeting.parties; i++) {
+    const mutator_result *result = &team->results[i];
+    total.checksum += result->checksum;
+    total.allocated.bytes += result->allocated.bytes;
+    total.allocated.objects += result->allocated.objects;
+    if (total.latency_ns) histogram_merge(total.latency_ns, result->latency_ns);
+  }
+  json_object_set_new(record, "checksum", json_sprintf("%016" PRIx64, total.checksum));
+  record_set_count(record, "allocated_bytes", total.allocated.bytes);
+  if (config_number(team->config, "verify"))
+    record_set_count(record, "allocated_objects", total.allocated.objects);
+  if (total.latency_ns) {
+    record_set_time(record, "latency_p99_us", histogram_percentile(total.latency_ns, 990));
+    record_set_time(record, "latency_p999_us", histogram_percentile(total.latency_ns, 999));
+  }
+}
+
+static void record_success(json_t *record, mutator_team *team) {
+  timeline_metrics metrics = timeline_summarize(&team->events);
+  record_set_metrics(record, &metrics);
+  record_mutators(record, team);
+  record_set_time(record, "cpu_s", team->after.cpu_ns - team->before.cpu_ns);
+  record_set_time(record, "first_full_gc_s", team->full_collection_ns[0]);
+  record_set_time(record, "full_gc_s", team->full_collection_ns[1]);
+  json_object_set_new(record, "counters", counters_between(&team->before, &team->after));
+}
+
+// The result of the first mutator that ended with the status of the whole run.
+static const mutator_result *deciding_result(const mutator_team *team, gc_status status) {
+  for (unsigned i = 1; i < team->meeting.parties && team->results[0].error.status != status; i++)
+    if (team->results[i].error.status == status) return &team->results[i];
+  return &team->results[0];
+}
+
+static json_t *run_on_heap(measurement *run) {
+  mutator_team *team = &run->team;
+  team->code = workload_find(team->config->workload->name, gc_heap_variant());
+  gc_error refusal = {0};
+  bool started = gc_host_start(team->meeting.parties, mutator_main, team, &refusal);
+  gc_heap_stats stats = gc_heap_statistics();
+  gc_heap_destroy(); // No event arrives after this.
+  gc_status status = status_from_flags(gc_end());
+  if (!started) return start_record(team->config, &refusal);
+
+  const mutator_result *result = deciding_result(team, status);
+  json_t *record = start_record(team->config, &result->error);
+  json_object_set_new(record, "variant", json_string(team->code->variant));
+  record_set_count(record, "slot_bytes", stats.slot_bytes);
+  record_set_count(record, "side_table_bytes", stats.side_table_bytes);
+  if (status == GC_OK || status == GC_OUT_OF_MEMORY)
+    record_set_count(record, "live_bytes", result->live_bytes);
+  if (status == GC_OK) record_success(record, team);
+  return record;
+}
+
+json_t *measure_run(const run_config *config, measure_fatal_handler *on_fatal, const void *context,
+                    gc_error *error) {
+  unsigned mutators = (unsigned)config_number(config, "mutators");
+  measurement run = {.team = {.config = config,
+                              .results = memory_zeroed(mutators, sizeof(mutator_result)),
+                              .meeting = RENDEZVOUS_INITIALIZER(mutators),
+                              .events = TIMELINE_INITIALIZER,
+                              .lock = PTHREAD_MUTEX_INITIALIZER},
+                     .on_fatal = on_fatal,
+                     .context = context};
+  gc_heap_config heap = {.collector = config->collector->name,
+                         .options = config->options,
+                         .on_event = on_event,
+                         .on_fatal = on_fatal_error,
+                         .context = &run};
+  json_t *record = NULL;
+  if (gc_heap_create(&heap, error))
+    record = run_on_heap(&run);
+  else if (error->status != GC_BAD_INPUT)
+    record = start_record(config, error);
+
+  for (unsigned i = 0; i < mutators; i++) free(run.team.results[i].latency_ns);
+  free(run.team.results);
+  timeline_release(&run.team.events);
+  return record;
+}

@@ -1,0 +1,111 @@
+#include "process.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void push(command_line *line, char *word) {
+  line->words = memory_grow(line->words, line->count, sizeof *line->words);
+  line->words[line->count++] = word;
+}
+
+void command_line_add(command_line *line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  push(line, text_format_list(format, arguments));
+  va_end(arguments);
+}
+
+// The time limit is an alarm, which survives the exec and kills by default.
+static _Noreturn void become(char **words, unsigned limit_s, pid_t parent, int output, int errors) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(127);
+  dup2(output, STDOUT_FILENO);
+  dup2(errors, STDERR_FILENO);
+  signal(SIGALRM, SIG_DFL);
+  alarm(limit_s);
+  execvp(words[0], words);
+  dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
+  _exit(127);
+}
+
+static bool wait_for(pid_t child, unsigned limit_s, process_result *result) {
+  int status;
+  struct rusage usage;
+  while (wait4(child, &status, 0, &usage) < 0)
+    if (errno != EINTR) return false;
+  result->exit_code = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  result->timed_out = limit_s && result->signal == SIGALRM;
+  result->peak_rss_bytes = (uint64_t)usage.ru_maxrss << 10;
+  return true;
+}
+
+// The child writes to files in memory, so this process sleeps through the whole measurement.
+bool process_run(command_line *line, unsigned limit_s, process_result *result, gc_error *error) {
+  *result = (process_result){0};
+  push(line, NULL);
+  signal(SIGCHLD, SIG_DFL); // If it was inherited as ignored, there would be no status to wait for.
+  int output = memfd_create("output", MFD_CLOEXEC), errors = memfd_create("errors", MFD_CLOEXEC);
+  pid_t parent = getpid(), child = output < 0 || errors < 0 ? -1 : fork();
+  if (child == 0) become(line->words, limit_s, parent, output, errors);
+  bool ok = (child > 0 && wait_for(child, limit_s, result)) ||
+            gc_fail(error, GC_ERROR, "the system refused a process for %s: %s", line->words[0],
+                    strerror(errno));
+  result->output = process_read_file(output);
+  result->errors = process_read_file(errors);
+  close(output);
+  close(errors);
+  for (size_t i = 0; i < line->count; i++) free(line->words[i]);
+  free(line->words);
+  return ok;
+}
+
+void process_release(process_result *result) {
+  free(result->output);
+  free(result->errors);
+}
+
+gc_error process_explain(const process_result *result, const char *name) {
+  const char *text = *result->errors ? result->errors : result->output;
+  const char *end = text + strlen(text);
+  while (end > text && end[-1] == '\n') end--;
+  const char *start = end;
+  while (start > text && start[-1] != '\n') start--;
+
+  gc_error error;
+  if (result->signal)
+    gc_fail(&error, GC_ERROR, "%s was killed (%s)", name, strsignal(result->signal));
+  else
+    gc_fail(&error, GC_ERROR, "%s exited with %d", name, result->exit_code);
+  if (start < end) gc_fail(&error, GC_ERROR, "%s: %.*s", error.message, (int)(end - start), start);
+  return error;
+}
+
+char *process_read_file(int descriptor) {
+  struct stat file;
+  size_t size = fstat(descriptor, &file) == 0 ? (size_t)file.st_size : 0;
+  char *text = memory_zeroed(size + 1, 1);
+  for (size_t done = 0; done < size;) {
+    ssize_t count = pread(descriptor, text + done, size - done, (off_t)done);
+    if (count <= 0) break;
+    done += (size_t)count;
+  }
+  return text;
+}
+
+char *process_path_beside(const char *name) {
+  char path[PATH_MAX] = "";
+  const char *slash = readlink(PROCESS_SELF, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
+  return text_format("%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+}

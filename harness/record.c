@@ -1,0 +1,83 @@
+#include "record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const measured_keys[] = {
+    "variant",         "checksum",          "wall_s",       "cpu_s",           "pause_cpu_s",
+    "allocated_bytes", "allocated_objects", "pause_s",      "pauses",          "median_pause_us",
+    "max_pause_us",    "stall_s",           "max_stall_us", "mmu_10ms",        "collections",
+    "counters",        "first_full_gc_s",   "full_gc_s",    "live_bytes",      "latency_p99_us",
+    "latency_p999_us", "peak_rss_bytes",    "slot_bytes",   "side_table_bytes"};
+
+// JSON readers commonly stop at 63 bits, so a larger number, such as a seed, is written as text.
+static json_t *count_to_json(uint64_t count) {
+  if (count <= INT64_MAX) return json_integer((json_int_t)count);
+  return json_sprintf("%llu", (unsigned long long)count);
+}
+
+json_t *record_option_value(const gc_options *options, const gc_option *option) {
+  if (!gc_options_has_value(options, option->name)) return json_null();
+  if (option->type == GC_OPTION_CHOICE || option->type == GC_OPTION_TEXT)
+    return text_to_json(gc_options_text(options, option->name));
+  uint64_t value = gc_options_number(options, option->name);
+  return option->type == GC_OPTION_FLAG ? json_boolean(value) : count_to_json(value);
+}
+
+json_t *record_new(const run_config *config) {
+  json_t *record = json_pack("{s:i, s:s, s:n, s:s, s:s}", "format", RECORD_FORMAT, "status",
+                             status_name(GC_OK), "message", "workload", config->workload->name,
+                             "collector", config->collector->name);
+  record_set_count(record, "heap_bytes", config_number(config, "heap"));
+  for (size_t i = 0; i < COUNT_OF(measured_keys); i++)
+    json_object_set_new(record, measured_keys[i], json_null());
+
+  json_t *options = json_object();
+  const gc_option *option;
+  for (size_t i = 0; (option = gc_options_at(config->options, i)); i++)
+    json_object_set_new(options, option->name, record_option_value(config->options, option));
+  json_object_set_new(record, "options", options);
+  return record;
+}
+
+void record_set_failure(json_t *record, const char *status, const char *message) {
+  json_object_set_new(record, "status", json_string(status));
+  json_object_set_new(record, "message", text_to_json(message));
+}
+
+void record_set_count(json_t *record, const char *key, uint64_t count) {
+  json_object_set_new(record, key, count_to_json(count));
+}
+
+void record_set_time(json_t *record, const char *key, uint64_t ns) {
+  bool is_microseconds = !strcmp(strrchr(key, '_'), "_us");
+  json_object_set_new(record, key, json_real((double)ns / (is_microseconds ? 1e3 : 1e9)));
+}
+
+void record_set_metrics(json_t *record, const timeline_metrics *metrics) {
+  record_set_time(record, "wall_s", metrics->wall_ns);
+  record_set_count(record, "collections", metrics->cycles);
+  record_set_count(record, "pauses", metrics->pauses);
+  record_set_time(record, "pause_s", metrics->pause_ns);
+  record_set_time(record, "pause_cpu_s", metrics->pause_cpu_ns);
+  record_set_time(record, "median_pause_us", metrics->median_pause_ns);
+  record_set_time(record, "max_pause_us", metrics->max_pause_ns);
+  record_set_time(record, "stall_s", metrics->stall_ns);
+  record_set_time(record, "max_stall_us", metrics->max_stall_ns);
+  json_object_set_new(record, "mmu_10ms", json_real(metrics->mmu_10ms));
+}
+
+const char *record_text(const json_t *record, const char *key) {
+  return json_string_value(json_object_get(record, key));
+}
+
+double record_number(const json_t *record, const char *key) {
+  return json_number_value(json_object_get(record, key));
+}
+
+char *record_line(const json_t *record) {
+  char *text = memory_check(json_dumps(record, JSON_REAL_PRECISION(12)));
+  char *line = text_format("%s\n", text);
+  free(text);
+  return line;
+}

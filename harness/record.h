@@ -1,0 +1,36 @@
+// The record of one run: a JSON object whose keys docs/results.md describes.
+#ifndef HARNESS_RECORD_H
+#define HARNESS_RECORD_H
+
+#include "config.h"
+#include "timeline.h"
+
+#include <stdio.h>
+
+enum { RECORD_FORMAT = 1 };
+
+// A record with every key, the status "ok" and null for each measurement.
+json_t *record_new(const run_config *config);
+
+void record_set_failure(json_t *record, const char *status, const char *message);
+void record_set_count(json_t *record, const char *key, uint64_t count);
+
+// Converts to the unit that the key ends with: "_s" or "_us".
+void record_set_time(json_t *record, const char *key, uint64_t ns);
+
+void record_set_metrics(json_t *record, const timeline_metrics *metrics);
+
+// Null, or zero, if the key has no such value.
+const char *record_text(const json_t *record, const char *key);
+double record_number(const json_t *record, const char *key);
+
+// An option's value as a record holds it.
+json_t *record_option_value(const gc_options *options, const gc_option *option);
+
+// The record as one line with its newline, to release with free().
+char *record_line(const json_t *record);
+
+// A successful run's record, for a person.
+void record_print_summary(const json_t *record, FILE *out);
+
+#endif

@@ -1,0 +1,39 @@
+// Memory, text and statuses for the command. Unlike the library, it exits if memory runs out.
+#ifndef HARNESS_SUPPORT_H
+#define HARNESS_SUPPORT_H
+
+#include <gclab/options.h>
+#include <jansson.h>
+#include <stdarg.h>
+
+#define GCLAB_VERSION "0.1.0"
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Returns `memory`, or exits with GC_ERROR if it is null.
+void *memory_check(void *memory) __attribute__((returns_nonnull));
+
+void *memory_zeroed(size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+
+// Makes room for one more item in an array of `count` that only this function has allocated.
+void *memory_grow(void *items, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+
+// A new string, to release with free().
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+char *text_format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
+
+// A JSON string from any bytes. If they are not UTF-8, those beyond ASCII become '?'.
+json_t *text_to_json(const char *text);
+
+// A size for people, such as "85.3 MiB".
+gc_short_text text_bytes(double bytes);
+
+// Statuses are ORed as flags, then mapped to one: corrupt before error before out of memory.
+unsigned status_flag(gc_status status);
+gc_status status_from_flags(unsigned flags);
+
+// The name in a record. Any other name, such as "crash", maps to GC_ERROR.
+const char *status_name(gc_status status);
+gc_status status_from_name(const char *name);
+
+#endif
