@@ -13,7 +13,7 @@ typedef struct parser {
 
 static const gc_option *find_option(const parser *p, gc_nearest *nearest) {
   const gc_option *own = catalog_search_table(p->command->options, nearest);
-  return own || !p->command->takes_run_options ? own : catalog_find_option(nearest).option;
+  return own || !p->command->takes_run_options ? own : catalog_find_option(nearest);
 }
 
 static bool store(const parser *p, const gc_option *option, const char *text) {

@@ -45,24 +45,27 @@ const gc_option *catalog_search_table(const gc_option *table, gc_nearest *neares
   return NULL;
 }
 
-bool catalog_table_has(const gc_option *table, const char *name) {
-  return catalog_search_table(table, &(gc_nearest){.input = name});
+static const gc_option *find_option(gc_nearest *nearest, const char **owner) {
+  const gc_option *option = catalog_search_table(gc_heap_options, nearest);
+  if (!option) option = catalog_search_table(catalog_run_options, nearest);
+  *owner = "gclab's own collectors";
+  for (size_t i = 0; !option && gc_collector_at(i); i++) {
+    option = catalog_search_table(gc_collector_at(i)->options, nearest);
+    *owner = gc_collector_at(i)->name;
+  }
+  for (size_t i = 0; !option && workload_at(i); i++) {
+    option = catalog_search_table(workload_at(i)->options, nearest);
+    *owner = workload_at(i)->name;
+  }
+  return option;
 }
 
-catalog_option catalog_find_option(gc_nearest *nearest) {
-  const gc_option *option;
-  if ((option = catalog_search_table(gc_heap_options, nearest)) ||
-      (option = catalog_search_table(catalog_run_options, nearest)))
-    return (catalog_option){option, NULL};
+const gc_option *catalog_find_option(gc_nearest *nearest) {
+  const char *owner;
+  return find_option(nearest, &owner);
+}
 
-  const gc_collector_info *collector;
-  for (size_t i = 0; (collector = catalog_collector_at(i)); i++)
-    if ((option = catalog_search_table(collector->options, nearest)))
-      return (catalog_option){option, collector->name};
-
-  const workload_info *info;
-  for (size_t i = 0; (info = workload_at(i)); i++)
-    if ((option = catalog_search_table(info->options, nearest)))
-      return (catalog_option){option, info->name};
-  return (catalog_option){0};
+const char *catalog_option_owner(const char *name) {
+  const char *owner;
+  return find_option(&(gc_nearest){.input = name}, &owner) ? owner : NULL;
 }

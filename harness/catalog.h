@@ -15,17 +15,13 @@ const gc_collector_info *catalog_collector_at(size_t index);
 const gc_collector_info *catalog_find_collector(const char *name, gc_error *error);
 const workload_info *catalog_find_workload(const char *name, gc_error *error);
 
-typedef struct catalog_option {
-  const gc_option *option; // Null if there is none.
-  const char *owner;       // The first collector or workload that has it; null if every run does.
-} catalog_option;
-
 // Searches the tables of all runs for `nearest->input`, offering each name to `nearest`.
-catalog_option catalog_find_option(gc_nearest *nearest);
+const gc_option *catalog_find_option(gc_nearest *nearest);
 
 // The same within one table, which may be null.
 const gc_option *catalog_search_table(const gc_option *table, gc_nearest *nearest);
 
-bool catalog_table_has(const gc_option *table, const char *name);
+// Who has the option, for a message; null if nobody does.
+const char *catalog_option_owner(const char *name);
 
 #endif

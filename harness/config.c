@@ -43,11 +43,10 @@ void config_release(run_config *config) {
 }
 
 static bool apply(run_config *config, const char *name, const char *text, gc_error *error) {
-  catalog_option elsewhere = catalog_find_option(&(gc_nearest){.input = name});
-  if (elsewhere.option && !gc_options_find(config->options, name))
+  if (!gc_options_find(config->options, name) && catalog_option_owner(name))
     return gc_fail(error, GC_BAD_INPUT, "%s on %s has no option '%s', which belongs to %s; drop it",
                    config->collector->name, config->workload->name, name,
-                   elsewhere.owner ? elsewhere.owner : "gclab's own collectors");
+                   catalog_option_owner(name));
   if (gc_options_set(config->options, name, text, error)) return true;
   if (gc_name_matches(name, "size"))
     gc_fail(error, error->status, "for %s, %s", config->workload->name, error->message);

@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
-static const command *const commands[] = {&command_list, &command_run};
+static const command *const commands[] = {&command_list, &command_run, &command_compare};
 
 static void print_overview(void) {
   puts("Usage: gclab COMMAND [ARGUMENT]...\n\nA testbed for garbage collectors.\n\nCommands:");
@@ -55,6 +56,7 @@ static void *allocate_for_json(size_t bytes) {
 }
 
 int main(int argc, char **argv) {
+  prctl(PR_SET_NAME, "gclab"); // A run started through PROCESS_SELF would be listed as "exe".
   json_set_alloc_funcs(allocate_for_json, free);
   gc_host_begin();
   gc_error error = {0};

@@ -9,6 +9,10 @@
 
 enum { RECORD_FORMAT = 1 };
 
+// Statuses that only the process that started a run can see.
+#define RECORD_CRASH "crash"
+#define RECORD_TIMEOUT "timeout"
+
 // A record with every key, the status "ok" and null for each measurement.
 json_t *record_new(const run_config *config);
 

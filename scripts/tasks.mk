@@ -1,5 +1,92 @@
+# Comparing, testing and linting. Each task installs its packages and only then starts a second
+# make, so that nothing is compiled too early, whatever -j says.
+
 # gclab finds its Python package and the HotSpot twin through this link.
 $(BUILD)/gclab: | $(BUILD)/scripts
 $(BUILD)/scripts:
 	@mkdir -p $(@D)
 	ln -sfnr scripts $@
+
+# The second make uses every core, unless the first was given -j.
+IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+# Each task has a rule of its own, but the goals share one installation: apt runs only one at a time.
+compare_PACKAGES := build compare
+bench_PACKAGES := build compare
+test_PACKAGES := build compare test
+lint_PACKAGES := build compare test lint
+format_PACKAGES := lint
+PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$($(goal)_PACKAGES)))
+
+packages:
+	@scripts/install-packages $(or $(PACKAGE_GROUPS),$(lint_PACKAGES))
+
+# ARGS adds to the command, as in `make bench ARGS='--invocations 9 --out results/nine'`.
+compare: packages
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	$(BUILD)/gclab compare --invocations 4 $(ARGS)
+
+bench: packages
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	$(BUILD)/gclab compare --heap 256M,512M --invocations 3 \
+	  --collectors hotspot-parallel,parallel_scavenge,hotspot-z,zmark $(ARGS)
+
+test: packages
+	@$(MAKE) $(IN_PARALLEL) --silent all $(BUILD)/tests/harness
+	@$(MAKE) $(IN_PARALLEL) test-c
+	@$(MAKE) --no-print-directory test-harness test-python
+
+# The harness's parts that need no collector or workload.
+HARNESS_TEST_SOURCES := $(wildcard tests/harness/*.c) \
+  $(addprefix harness/,histogram.c hotspot_log.c intervals.c process.c rendezvous.c support.c \
+                       timeline.c)
+
+$(BUILD)/tests/harness: $(call objects,shared,$(HARNESS_TEST_SOURCES) runtime/error.c)
+	@mkdir -p $(@D)
+	$(LINK) $^ -lcriterion -ljansson -lm -o $@
+
+test-harness: $(BUILD)/tests/harness
+	$<
+
+test-python: all
+	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest scripts/python -m pytest tests $(PYTEST_ARGS)
+
+C_FILES := $(shell find $(wildcard include tls runtime collectors workloads harness tests examples) \
+                        -name '*.[ch]')
+
+lint: packages
+	@$(MAKE) $(IN_PARALLEL) --output-sync lint-format lint-python lint-tidy
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-python:
+	flake8 scripts tests
+	PYTHON_NEEDS='mypy pytest' scripts/python -m mypy scripts/gclab tests
+
+# A source that is compiled for a collector is checked once for each variant. Every other is checked
+# once, as the first variant, which it ignores unless it uses the fast paths.
+TIDY = clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
+PER_VARIANT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard $(COLLECTORS:%=collectors/%/*.c))
+TIDY_SHARED := $(addprefix tidy/shared/,$(filter-out $(PER_VARIANT_SOURCES),$(filter %.c,$(C_FILES))))
+
+# $(1) is a collector and $(2) one of its variants. Tests in a folder named after the collector are
+# checked as its sources are.
+define tidy_rules
+$(2)_TIDY := $(addprefix tidy/$(2)/,$(WORKLOAD_SOURCES) $(wildcard collectors/$(1)/*.c))
+$$($(2)_TIDY): tidy/$(2)/%: %
+	@$$(TIDY) $$($(2)_DEFINES)
+lint-tidy: $$($(2)_TIDY)
+endef
+$(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
+  $(eval $(call tidy_rules,$(collector),$(variant)))))
+
+$(TIDY_SHARED): tidy/shared/%: %
+	@$(TIDY) $($(firstword $(VARIANTS))_DEFINES)
+lint-tidy: $(TIDY_SHARED)
+
+format: packages
+	@clang-format -i $(C_FILES)
+
+.PHONY: packages compare bench test test-harness test-python lint lint-format lint-python \
+        lint-tidy format

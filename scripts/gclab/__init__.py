@@ -1,0 +1,1 @@
+"""Statistics, tables and charts for the results folders that the gclab command writes."""
