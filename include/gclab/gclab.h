@@ -7,6 +7,7 @@
 #ifndef GCLAB_GCLAB_H
 #define GCLAB_GCLAB_H
 
+#include "handles.h"
 #include "heap.h"
 #include "mutator.h"
 
@@ -95,13 +96,6 @@ GC_INLINE void gc_frame_leave(gc_frame *frame) {
   mutator->frame = frame->parent;
 }
 
-// A global root, which any attached thread may use.
-typedef struct gc_handle gc_handle;
-
-// Null if the system has no memory for it. Neither function is a safepoint.
-GC_EXPORT gc_handle *gc_handle_new(gc_object *value);
-GC_EXPORT void gc_handle_free(gc_handle *handle);
-
 GC_INLINE gc_object *gc_handle_get(gc_handle *handle) {
   return gc_hook_load((gc_slot *)handle);
 }
@@ -116,7 +110,7 @@ GC_INLINE void gc_poll(void) {
     gc_poll_slow();
 }
 
-// Weak references and finalizers
+// Weak references
 
 // A new object that refers to `target` without keeping it alive. It is cleared once the target is
 // no longer strongly reachable, by the next full collection at the latest, and before the target's
@@ -137,15 +131,5 @@ GC_INLINE gc_object *gc_weak_new(gc_object *target, uint16_t tag) {
 GC_INLINE gc_object *gc_weak_get(gc_object *weak) {
   return gc_hook_load_weak(gc_slots(weak));
 }
-
-// `object` is a plain address. All that it reaches is intact, and storing it resurrects it.
-typedef void gc_finalizer(gc_object *object, void *context);
-
-// Makes `finalizer` pending, once, when a collection finds that `object` is no longer strongly
-// reachable. False if the system has no memory for it. This is not a safepoint.
-GC_EXPORT bool gc_finalizer_attach(gc_object *object, gc_finalizer *finalizer, void *context);
-
-// Runs the pending finalizers on this thread and returns how many ran. This is a safepoint.
-GC_EXPORT size_t gc_finalizers_run(void);
 
 #endif

@@ -4,7 +4,8 @@
 //   |  data bytes  | slot count  |    tag    | kind | collector |
 //
 // If a length does not fit, the kind is GC_KIND_LONG: bits 24 to 63 hold the data length, and the
-// slot count is in a word just before the header, so that fields keep their offsets.
+// slot count is in the same bits of a word just before the header, so that fields keep their
+// offsets. That length word has the same kind.
 #ifndef GCLAB_OBJECT_H
 #define GCLAB_OBJECT_H
 
@@ -69,6 +70,12 @@ GC_INLINE size_t gc_layout_bytes(size_t slots, size_t slot_bytes, size_t data_by
          gc_align_up(data_bytes, GC_ALIGNMENT);
 }
 
+// The same, with the length word if there is one.
+GC_INLINE size_t gc_occupied_bytes(size_t slots, size_t slot_bytes, size_t data_bytes) {
+  size_t length_word = gc_lengths_are_short(slots, data_bytes) ? 0 : sizeof(uint64_t);
+  return length_word + gc_layout_bytes(slots, slot_bytes, data_bytes);
+}
+
 GC_INLINE bool gc_is_long(const gc_object *object) {
   return GC_UNLIKELY(gc_header_kind(object->header) == GC_KIND_LONG);
 }
@@ -78,7 +85,7 @@ GC_INLINE uint16_t gc_tag(const gc_object *object) {
 }
 
 GC_INLINE size_t gc_slot_count(const gc_object *object) {
-  return gc_is_long(object) ? object[-1].header : gc_header_slots(object->header);
+  return gc_is_long(object) ? object[-1].header >> GC_SLOTS_SHIFT : gc_header_slots(object->header);
 }
 
 GC_INLINE size_t gc_data_bytes(const gc_object *object) {

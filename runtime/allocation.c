@@ -1,0 +1,104 @@
+#include "runtime/allocation.h"
+
+#include "runtime/cpu.h"
+#include "runtime/heap.h"
+
+#include <string.h>
+
+// A buffer is zeroed a step at a time, just ahead of use, so that the mutator finds it in the
+// first-level cache. Each step also prefetches a later one, to overlap its misses with real work.
+enum { ZEROING_STEP = 1024, PREFETCH_AHEAD = 2 * ZEROING_STEP };
+
+void mutator_set_buffer(mutator *owner, char *start, char *end) {
+  owner->buffer_start = owner->fast.top = owner->fast.limit = owner->zeroed_end = start;
+  owner->buffer_end = end;
+}
+
+static size_t buffer_used_bytes(const mutator *owner) {
+  return (uintptr_t)owner->fast.top - (uintptr_t)owner->buffer_start;
+}
+
+static size_t buffer_free_bytes(const mutator *owner) {
+  return (uintptr_t)owner->buffer_end - (uintptr_t)owner->fast.top;
+}
+
+void mutator_retire_buffer(mutator *owner) {
+  if (!owner->buffer_start) return;
+  owner->allocated.bytes += buffer_used_bytes(owner);
+  if (the_heap.collector->retire) the_heap.collector->retire(owner->buffer_start, owner->fast.top);
+  mutator_set_buffer(owner, NULL, NULL);
+}
+
+static void zero_ahead(mutator *self, const char *needed_end) {
+  char *start = self->zeroed_end;
+  if (needed_end <= start) return;
+  size_t bytes = gc_align_up((size_t)(needed_end - start), ZEROING_STEP);
+  size_t left = (size_t)(self->buffer_end - start);
+  if (bytes > left) bytes = left;
+  memset(start, 0, bytes);
+  self->zeroed_end = start + bytes;
+  for (size_t offset = 0; offset < ZEROING_STEP; offset += CACHE_LINE)
+    __builtin_prefetch(self->zeroed_end + PREFETCH_AHEAD + offset, 1);
+}
+
+static char *allocate_small(mutator *self, size_t bytes) {
+  if (buffer_free_bytes(self) < bytes) {
+    mutator_retire_buffer(self);
+    if (!the_heap.collector->refill(self, bytes)) return NULL;
+  }
+  char *start = self->fast.top;
+  self->fast.top += bytes;
+  zero_ahead(self, self->fast.top);
+  // The verifier wants objects counted, which sending every allocation here does at no other cost.
+  self->fast.limit = the_heap.verify ? self->fast.top : self->zeroed_end;
+  return start;
+}
+
+static char *allocate_large(mutator *self, size_t bytes) {
+  char *start = bytes <= the_heap.bytes ? the_heap.collector->allocate_large(self, bytes) : NULL;
+  if (!start) return NULL;
+  self->allocated.bytes += bytes;
+  return memset(start, 0, bytes);
+}
+
+static gc_object *write_header(char *start, gc_kind kind, uint16_t tag, size_t slots,
+                               size_t data_bytes) {
+  gc_object *object = (gc_object *)start;
+  if (gc_lengths_are_short(slots, data_bytes)) {
+    object->header = gc_header_make(kind, tag, slots, data_bytes);
+    return object;
+  }
+  object[0].header = gc_header_make(GC_KIND_LONG, 0, slots, 0);
+  object[1].header = gc_header_make(GC_KIND_LONG, tag, 0, 0) | data_bytes << GC_SLOTS_SHIFT;
+  return object + 1;
+}
+
+gc_object *gc_allocate_slow(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
+  mutator *self = mutator_current();
+  if (__atomic_load_n(&self->fast.must_poll, __ATOMIC_RELAXED)) gc_poll_slow();
+
+  size_t bytes = slots <= GC_MAX_SLOTS && data_bytes <= GC_MAX_DATA
+                     ? gc_occupied_bytes(slots, the_heap.collector->slot_bytes, data_bytes)
+                     : SIZE_MAX;
+  char *start = bytes > the_heap.layout.large_object_bytes ? allocate_large(self, bytes)
+                                                           : allocate_small(self, bytes);
+  if (!start) {
+    if (self->on_full_heap) self->on_full_heap(bytes, self->full_heap_context);
+    return NULL;
+  }
+  self->allocated.objects += the_heap.verify;
+  return write_header(start, kind, tag, slots, data_bytes);
+}
+
+void gc_thread_on_full_heap(void (*handler)(size_t requested_bytes, void *context), void *context) {
+  mutator *self = mutator_current();
+  self->on_full_heap = handler;
+  self->full_heap_context = context;
+}
+
+gc_allocation_totals gc_thread_allocated(void) {
+  const mutator *self = mutator_current();
+  gc_allocation_totals totals = self->allocated;
+  totals.bytes += buffer_used_bytes(self);
+  return totals;
+}

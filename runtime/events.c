@@ -1,0 +1,44 @@
+#include "runtime/events.h"
+
+#include "runtime/heap.h"
+
+#include <pthread.h>
+#include <time.h>
+
+static pthread_mutex_t listener_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static uint64_t read_clock(clockid_t clock) {
+  struct timespec now;
+  clock_gettime(clock, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t gc_now_ns(void) {
+  return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t gc_cpu_ns(void) {
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+void event_emit(const gc_event *event) {
+  if (!the_heap.config.on_event) return;
+  pthread_mutex_lock(&listener_lock);
+  the_heap.config.on_event(event, the_heap.config.context);
+  pthread_mutex_unlock(&listener_lock);
+}
+
+uint64_t event_end(gc_event_kind kind, const char *name, unsigned thread, uint64_t start_ns) {
+  gc_event event = {kind, thread, name, start_ns, .end_ns = gc_now_ns()};
+  event_emit(&event);
+  return event.end_ns;
+}
+
+void event_end_cycle(const char *name, uint64_t start_ns, size_t used_before, size_t used_after) {
+  event_emit(&(gc_event){.kind = GC_EVENT_CYCLE,
+                         .name = name,
+                         .start_ns = start_ns,
+                         .end_ns = gc_now_ns(),
+                         .used_before = used_before,
+                         .used_after = used_after});
+}

@@ -1,0 +1,14 @@
+// How collectors put events into the stream. Pauses are reported by safepoint_run.
+#ifndef RUNTIME_EVENTS_H
+#define RUNTIME_EVENTS_H
+
+#include <gclab/events.h>
+
+void event_emit(const gc_event *event);
+
+// Emits an event that ends now, and returns that time so that the next one can start from it.
+uint64_t event_end(gc_event_kind kind, const char *name, unsigned thread, uint64_t start_ns);
+
+void event_end_cycle(const char *name, uint64_t start_ns, size_t used_before, size_t used_after);
+
+#endif

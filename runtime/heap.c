@@ -1,0 +1,127 @@
+#include "runtime/heap.h"
+
+#include "runtime/handles.h"
+#include "runtime/memory.h"
+#include "runtime/race.h"
+#include "runtime/threads.h"
+#include "runtime/topology.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { THRASHING_COLLECTIONS = 5, THRASHING_PERCENT = 2 };
+
+heap_state the_heap;
+
+static gc_collector *registered; // In order of name, then of registration.
+static atomic_size_t last_live_bytes;
+static atomic_uint poor_collections;
+
+void gc_collector_register(gc_collector *collector) {
+  gc_collector **link = &registered;
+  for (; *link && strcmp((*link)->info->name, collector->info->name) <= 0; link = &(*link)->next)
+    if (*link == collector) return;
+  collector->next = *link;
+  *link = collector;
+}
+
+const gc_collector_info *gc_collector_at(size_t index) {
+  const char *previous = "";
+  for (const gc_collector *collector = registered; collector; collector = collector->next) {
+    if (strcmp(collector->info->name, previous) != 0 && index-- == 0) return collector->info;
+    previous = collector->info->name;
+  }
+  return NULL;
+}
+
+static bool create_first_variant_that_can(const gc_heap_config *config, gc_error *error) {
+  gc_fail(error, GC_BAD_INPUT, "there is no collector named '%s'", config->collector);
+  for (const gc_collector *collector = registered; collector; collector = collector->next) {
+    if (strcmp(collector->info->name, config->collector) != 0) continue;
+    the_heap.collector = collector;
+    if (collector->create(config->options, &the_heap.layout, error)) {
+      *error = (gc_error){0};
+      return true;
+    }
+    collector->destroy();
+  }
+  return false;
+}
+
+static void forget_heap(void) {
+  topology_unload();
+  the_heap = (heap_state){0};
+}
+
+bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
+  if (the_heap.collector)
+    return gc_fail(error, GC_BAD_INPUT, "this process already has a heap; destroy it first");
+  gc_options *options = config->options;
+  if (!topology_load(options, error)) return false;
+  gc_options_default_to(options, "gc_threads", topology_usable_cpus());
+  the_heap = (heap_state){
+      .config = *config,
+      .bytes = gc_options_number(options, "heap"),
+      .gc_threads = (unsigned)gc_options_number(options, "gc_threads"),
+      .verify = gc_options_number(options, "verify"),
+      .stress = gc_options_number(options, "stress"),
+  };
+  last_live_bytes = 0;
+  poor_collections = 0;
+  memory_reset_peak();
+  threads_reset();
+  race_reset(the_heap.stress, gc_options_number(options, "seed"));
+  if (create_first_variant_that_can(config, error)) return true;
+  forget_heap();
+  return false;
+}
+
+void gc_heap_destroy(void) {
+  if (!the_heap.collector) return;
+  the_heap.collector->destroy();
+  handles_destroy();
+  forget_heap();
+}
+
+const char *gc_heap_variant(void) {
+  return the_heap.collector->variant;
+}
+
+gc_heap_stats gc_heap_statistics(void) {
+  return (gc_heap_stats){.heap_bytes = the_heap.bytes,
+                         .slot_bytes = the_heap.collector->slot_bytes,
+                         .live_bytes = last_live_bytes,
+                         .side_table_bytes = memory_peak_table_bytes()};
+}
+
+size_t gc_heap_counters(gc_counter counters[GC_MAX_COUNTERS]) {
+  return the_heap.collector->counters(counters);
+}
+
+void gc_collect(void) {
+  the_heap.collector->collect(mutator_current());
+}
+
+void heap_report_live(size_t live_bytes) {
+  last_live_bytes = live_bytes;
+}
+
+bool heap_is_thrashing(size_t freed_bytes) {
+  bool is_poor = freed_bytes * 100 < the_heap.bytes * THRASHING_PERCENT;
+  if (is_poor && ++poor_collections < THRASHING_COLLECTIONS) return false;
+  poor_collections = 0; // An embedder that carries on after a full heap gets five more tries.
+  return is_poor;
+}
+
+void heap_fatal(gc_status status, const char *format, ...) {
+  gc_error error = {.status = status};
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(error.message, sizeof error.message, format, arguments);
+  va_end(arguments);
+  if (the_heap.config.on_fatal) the_heap.config.on_fatal(&error, the_heap.config.context);
+  abort();
+}

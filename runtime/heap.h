@@ -1,0 +1,30 @@
+// The one heap of this process, as the runtime and its collector see it.
+#ifndef RUNTIME_HEAP_H
+#define RUNTIME_HEAP_H
+
+#include <gclab/collector_table.h>
+
+typedef struct heap_state {
+  gc_heap_config config;
+  const gc_collector *collector;
+  gc_heap_layout layout;
+  size_t bytes;
+  unsigned gc_threads;
+  bool verify, stress;
+} heap_state;
+
+// Constant from gc_heap_create to gc_heap_destroy.
+extern heap_state the_heap;
+
+// Reports what a collection found to be live, having traced the whole heap.
+void heap_report_live(size_t live_bytes);
+
+// Reports a full collection that allocation forced, and says whether the heap now counts as full:
+// five in a row have each freed under 2% of it.
+bool heap_is_thrashing(size_t freed_bytes);
+
+// Hands the error to the embedder's fatal handler.
+_Noreturn void heap_fatal(gc_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+#endif

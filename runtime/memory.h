@@ -1,0 +1,36 @@
+// Memory from the system: the heap itself, and the side tables that are counted beside it.
+#ifndef RUNTIME_MEMORY_H
+#define RUNTIME_MEMORY_H
+
+#include <gclab/base.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+typedef struct mapping {
+  char *start;
+  size_t bytes;
+} mapping;
+
+// Reserves `bytes` for the heap, aligned to a huge page and placed as the options say, and touches
+// the first `touched_bytes` if they say so. A non-zero `address_limit` must not be passed.
+bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t address_limit,
+                     gc_error *error);
+void memory_unmap_heap(mapping *heap);
+
+// Gives pages of the heap back to the system. They can be used again, and then read as zero.
+void memory_discard(char *start, size_t bytes);
+
+// A zeroed side table whose size follows from the heap's.
+bool memory_map_table(mapping *table, size_t bytes, gc_error *error);
+void memory_unmap_table(mapping *table);
+
+// Side tables that come and go during collections, when there is no way to back out: a refusal is
+// fatal. The caller keeps track of the size.
+void *table_new(size_t bytes); // Zeroed, and aligned to a cache line.
+void *table_resize(void *table, size_t old_bytes, size_t new_bytes); // Not zeroed.
+void table_free(void *table, size_t bytes);
+
+size_t memory_peak_table_bytes(void);
+void memory_reset_peak(void);
+
+#endif

@@ -1,0 +1,170 @@
+#include "runtime/memory.h"
+
+#include "runtime/cpu.h"
+#include "runtime/heap.h"
+
+#include <errno.h>
+#include <numa.h>
+#include <numaif.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Low addresses are searched in these steps, which leaves the first to a non-relocatable program.
+enum { LOW_ADDRESS_STEP = 256 << 20 };
+
+static atomic_size_t table_bytes, peak_table_bytes;
+
+static uint64_t option(const char *name) {
+  return gc_options_number(the_heap.config.options, name);
+}
+
+static size_t page_bytes(void) {
+  return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static char *map(uintptr_t address, size_t bytes, int flags) {
+  char *start = mmap((void *)address, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+  return start == MAP_FAILED ? NULL : start;
+}
+
+static char *map_aligned(size_t bytes, int flags) {
+  char *padded = map(0, bytes + HUGE_PAGE_BYTES, flags);
+  if (!padded) return NULL;
+  size_t before = gc_align_up((uintptr_t)padded, HUGE_PAGE_BYTES) - (uintptr_t)padded;
+  if (before) munmap(padded, before);
+  munmap(padded + before + bytes, HUGE_PAGE_BYTES - before);
+  return padded + before;
+}
+
+static char *map_below(size_t bytes, uint64_t limit, int flags) {
+  errno = ENOMEM;
+  for (uintptr_t address = LOW_ADDRESS_STEP; address + bytes <= limit;
+       address += LOW_ADDRESS_STEP) {
+    // The address is only a hint, so that nothing already there is replaced.
+    char *start = map(address, bytes, flags);
+    if (!start || (uintptr_t)start == address) return start;
+    munmap(start, bytes);
+  }
+  return NULL;
+}
+
+static bool refuse(gc_error *error, const char *what, size_t bytes) {
+  const char *cause = strerror(errno);
+  size_t mebibytes = (bytes + (1 << 20) - 1) >> 20;
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    return gc_fail(error, GC_ERROR,
+                   "cannot map %zu MiB for %s: %s; the address-space limit (ulimit -v) is %zu MiB",
+                   mebibytes, what, cause, (size_t)limit.rlim_cur >> 20);
+  return gc_fail(error, GC_ERROR, "cannot map %zu MiB for %s: %s; try a smaller heap", mebibytes,
+                 what, cause);
+}
+
+// Where NUMA calls are missing or forbidden the default quietly does without them.
+static bool place_on_nodes(const mapping *range, gc_error *error) {
+  const gc_options *options = the_heap.config.options;
+  if (strcmp(gc_options_text(options, "numa"), "off") == 0) return true;
+  bool placed = numa_available() >= 0;
+  if (placed) {
+    struct bitmask *nodes = numa_get_mems_allowed();
+    placed = numa_bitmask_weight(nodes) == 1 || mbind(range->start, range->bytes, MPOL_INTERLEAVE,
+                                                      nodes->maskp, nodes->size + 1, 0) == 0;
+    numa_bitmask_free(nodes);
+  }
+  if (placed || !gc_options_given(options, "numa")) return true;
+  return gc_fail(error, GC_ERROR, "this system does not allow NUMA placement; use numa=off");
+}
+
+static bool prepare(const mapping *range, size_t touched_bytes, gc_error *error) {
+  madvise(range->start, range->bytes, option("huge_pages") ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  if (!place_on_nodes(range, error)) return false;
+  if (!option("pretouch")) return true;
+  size_t step = page_bytes();
+  for (size_t offset = 0; offset < touched_bytes; offset += step)
+    ((volatile char *)range->start)[offset] = 0;
+  return true;
+}
+
+bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t address_limit,
+                     gc_error *error) {
+  // Touching more than the machine has would end with the kernel killing the process.
+  size_t machine_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
+  if (option("pretouch") && touched_bytes > machine_bytes)
+    return gc_fail(error, GC_ERROR,
+                   "cannot touch a heap of %zu MiB on a machine with %zu MiB; use a smaller heap, "
+                   "or pretouch=off",
+                   touched_bytes >> 20, machine_bytes >> 20);
+  bytes = gc_align_up(bytes, page_bytes());
+  char *start = address_limit ? map_below(bytes, address_limit, MAP_NORESERVE)
+                              : map_aligned(bytes, MAP_NORESERVE);
+  if (!start) return refuse(error, "the heap", bytes);
+  *heap = (mapping){start, bytes};
+  return prepare(heap, touched_bytes, error);
+}
+
+void memory_unmap_heap(mapping *heap) {
+  if (heap->start) munmap(heap->start, heap->bytes);
+  *heap = (mapping){0};
+}
+
+void memory_discard(char *start, size_t bytes) {
+  uintptr_t first = gc_align_up((uintptr_t)start, page_bytes());
+  uintptr_t end = ((uintptr_t)start + bytes) & ~(page_bytes() - 1);
+  if (first < end) madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
+static void count_table_bytes(size_t added, size_t removed) {
+  size_t now = atomic_fetch_add(&table_bytes, added - removed) + added - removed;
+  size_t peak = peak_table_bytes;
+  while (now > peak && !atomic_compare_exchange_weak(&peak_table_bytes, &peak, now)) continue;
+}
+
+bool memory_map_table(mapping *table, size_t bytes, gc_error *error) {
+  bytes = gc_align_up(bytes, page_bytes());
+  char *start = map_aligned(bytes, MAP_NORESERVE);
+  if (!start) return refuse(error, "the collector's tables", bytes);
+  *table = (mapping){start, bytes};
+  count_table_bytes(bytes, 0);
+  return prepare(table, bytes, error);
+}
+
+void memory_unmap_table(mapping *table) {
+  count_table_bytes(0, table->bytes);
+  memory_unmap_heap(table);
+}
+
+static void *granted(void *table, size_t bytes) {
+  if (table) return table;
+  gc_error error;
+  refuse(&error, "the collector's tables", bytes);
+  heap_fatal(error.status, "%s", error.message);
+}
+
+void *table_new(size_t bytes) {
+  count_table_bytes(bytes, 0);
+  void *table = aligned_alloc(CACHE_LINE, gc_align_up(bytes ? bytes : 1, CACHE_LINE));
+  return memset(granted(table, bytes), 0, bytes);
+}
+
+void *table_resize(void *table, size_t old_bytes, size_t new_bytes) {
+  count_table_bytes(new_bytes, old_bytes);
+  return granted(realloc(table, new_bytes), new_bytes);
+}
+
+void table_free(void *table, size_t bytes) {
+  if (table) count_table_bytes(0, bytes);
+  free(table);
+}
+
+size_t memory_peak_table_bytes(void) {
+  return peak_table_bytes;
+}
+
+void memory_reset_peak(void) {
+  peak_table_bytes = table_bytes;
+}

@@ -1,0 +1,30 @@
+#include "runtime/race.h"
+
+#include <gclab/random.h>
+
+#include <sched.h>
+
+enum { POINTS_PER_YIELD = 256 };
+
+_Atomic(race_hook *) race_current_hook;
+
+static uint64_t shared_seed;
+static atomic_uint seeded_threads;
+
+uint64_t race_random(uint64_t bound) {
+  // A generator per thread: a shared one would order the very threads that are meant to race.
+  static __thread uint64_t state;
+  if (!state) state = shared_seed + ((uint64_t)++seeded_threads << 32);
+  return gc_random_below(&state, bound);
+}
+
+static void yield_at_random(const char *point) {
+  (void)point;
+  if (race_random(POINTS_PER_YIELD) == 0) sched_yield();
+}
+
+void race_reset(bool stress, uint64_t seed) {
+  shared_seed = seed;
+  seeded_threads = 0;
+  race_current_hook = stress ? yield_at_random : NULL;
+}

@@ -1,0 +1,64 @@
+// Attached threads, and the two ways to get their attention: a safepoint stops them all at once,
+// and a handshake visits them one at a time.
+#ifndef RUNTIME_THREADS_H
+#define RUNTIME_THREADS_H
+
+#include <gclab/heap.h>
+#include <gclab/mutator.h>
+
+typedef struct mutator {
+  gc_mutator fast; // First, so that the thread-local pointer is to both.
+
+  // The allocation buffer. Invariant: start <= fast.top <= fast.limit <= zeroed_end <= end.
+  char *buffer_start, *zeroed_end, *buffer_end;
+  gc_allocation_totals allocated; // Without the bytes of the current buffer.
+  void (*on_full_heap)(size_t requested_bytes, void *context);
+  void *full_heap_context;
+
+  unsigned id;
+  void *collector_state;
+
+  // Guarded by the threads' lock.
+  bool is_running; // As opposed to blocked or parked.
+  bool owes_handshake;
+  struct mutator *next;
+} mutator;
+
+static inline mutator *mutator_current(void) {
+  return (mutator *)gc_current_mutator();
+}
+
+static inline gc_object **frame_roots(gc_frame *frame) {
+  return (gc_object **)(frame + 1);
+}
+
+void threads_reset(void);
+
+// Only in a pause.
+mutator *threads_first(void);
+#define FOR_EACH_MUTATOR(name)                                                                     \
+  for (mutator * (name) = threads_first(); (name); (name) = (name)->next)
+
+// May be out of date, except in a pause.
+unsigned threads_count(void);
+
+typedef void mutator_visitor(mutator *visited, void *context);
+
+// Visits every mutator without stopping it. None attaches or detaches meanwhile.
+void threads_for_each(mutator_visitor *visit, void *context);
+
+// Runs `operation` with all mutators stopped, and reports the pause. The operation returns the
+// pause's name. It runs on whichever thread stops last, which saves waking one up. Any thread may
+// call this; for a mutator it is a safepoint.
+typedef const char *safepoint_operation(void *context);
+void safepoint_run(safepoint_operation *operation, void *context);
+
+// The same for a mutator that ran out of memory, except that if another pause has been requested
+// already, it only stops for that one. So many threads that run out at once cause one collection.
+void safepoint_run_unless_overtaken(safepoint_operation *operation, void *context);
+
+// Runs `visit` once for each mutator, either on it at its next poll or here while it is stopped,
+// and returns when all are done. Visits never overlap each other or a pause. Not for mutators.
+void handshake_run(mutator_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,32 @@
+// The processors that this process may use, and where workers run on them.
+#ifndef RUNTIME_TOPOLOGY_H
+#define RUNTIME_TOPOLOGY_H
+
+#include <gclab/options.h>
+
+#include <pthread.h>
+
+bool topology_load(const gc_options *options, gc_error *error);
+void topology_unload(void);
+
+// The processors in the affinity mask, or the CPU quota rounded up if that is less.
+unsigned topology_usable_cpus(void);
+
+// The size of the last-level cache.
+size_t topology_cache_bytes(void);
+
+typedef enum worker_binding {
+  // For workers that have the machine to themselves.
+  BIND_TO_PROCESSOR,
+  // For workers that run beside mutators, where the scheduler must be free to find an idle core.
+  BIND_TO_NODE,
+} worker_binding;
+
+// Starts the worker with this index in its pool, bound as the option `bind` says.
+bool topology_start_worker(pthread_t *thread, unsigned index, worker_binding binding,
+                           void *(*run)(void *), void *argument, gc_error *error);
+
+// Whether the caller is running on the processor that BIND_TO_PROCESSOR gives this worker.
+bool topology_is_on_processor_of(unsigned index);
+
+#endif

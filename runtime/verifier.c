@@ -1,0 +1,166 @@
+#include "runtime/verifier.h"
+
+#include "runtime/handles.h"
+#include "runtime/heap.h"
+#include "runtime/memory.h"
+#include "runtime/threads.h"
+
+#include <gclab/random.h>
+
+#include <string.h>
+
+typedef struct object_list {
+  const gc_object **items;
+  size_t count, capacity;
+} object_list;
+
+typedef struct verification {
+  const char *when;
+  object_check *check;
+  uint64_t *headers, *covered; // A bit per heap word: a reached object's header; any word of one.
+  object_list unscanned, weak_references;
+  heap_digest digest;
+} verification;
+
+static void append(object_list *list, const gc_object *object) {
+  if (list->count == list->capacity) {
+    size_t capacity = list->capacity ? 2 * list->capacity : 1024;
+    list->items =
+        table_resize(list->items, list->capacity * sizeof(void *), capacity * sizeof(void *));
+    list->capacity = capacity;
+  }
+  list->items[list->count++] = object;
+}
+
+static size_t word_of(const void *address) {
+  return (size_t)((const char *)address - the_heap.layout.base) / GC_ALIGNMENT;
+}
+
+static bool test_and_set(uint64_t *bits, size_t index) {
+  bool was_set = bits[index / 64] >> index % 64 & 1;
+  bits[index / 64] |= (uint64_t)1 << index % 64;
+  return was_set;
+}
+
+static bool is_allocated(const void *start, size_t bytes) {
+  size_t offset = (uintptr_t)start - (uintptr_t)the_heap.layout.base;
+  return offset < the_heap.layout.reserved_bytes &&
+         bytes <= the_heap.layout.reserved_bytes - offset &&
+         the_heap.collector->is_allocated(start, bytes);
+}
+
+static const char *check_new_object(verification *run, const gc_object *object) {
+  const gc_object *start = gc_is_long(object) ? object - 1 : object;
+  if (gc_header_kind(object->header) == GC_KIND_FILLER || !is_allocated(start, sizeof *start) ||
+      gc_slot_count(object) > GC_MAX_SLOTS)
+    return "dangling reference: it points at no object";
+  size_t bytes = gc_occupied_bytes(gc_slot_count(object), the_heap.collector->slot_bytes,
+                                   gc_data_bytes(object));
+  if (!is_allocated(start, bytes)) return "bad header: the object runs past allocated memory";
+  for (size_t word = 0; word < bytes / GC_ALIGNMENT; word++)
+    if (test_and_set(run->covered, word_of(start) + word))
+      return "dangling reference: its target overlaps another object";
+  run->digest.objects++;
+  run->digest.bytes += bytes;
+  return run->check ? run->check(object) : NULL;
+}
+
+static const char *reach(verification *run, const gc_object *object) {
+  if (!object) return NULL;
+  if ((uintptr_t)object % GC_ALIGNMENT != 0 || !is_allocated(object, sizeof *object))
+    return "dangling reference: it points at memory that is not allocated";
+  if (test_and_set(run->headers, word_of(object))) return NULL;
+  append(&run->unscanned, object);
+  return check_new_object(run, object);
+}
+
+static void reach_from_root(verification *run, const char *root, const gc_object *object) {
+  const char *fault = reach(run, object);
+  if (fault)
+    heap_fatal(GC_CORRUPT, "%s: %s (%s holds %p)", run->when, fault, root, (const void *)object);
+}
+
+static void reach_from_handle(gc_handle *handle, void *run) {
+  reach_from_root(run, "a handle", the_heap.collector->peek(handle_slot(handle)));
+}
+
+static const gc_object *reach_from_slot(verification *run, const gc_object *holder, size_t index) {
+  const gc_collector *collector = the_heap.collector;
+  const gc_slot *slot =
+      (const gc_slot *)((const char *)(holder + 1) + index * collector->slot_bytes);
+  const gc_object *target = collector->peek(slot);
+  const char *fault = reach(run, target);
+  if (!fault && collector->check_slot) fault = collector->check_slot(slot, target);
+  if (fault)
+    heap_fatal(GC_CORRUPT, "%s: %s (slot %zu of %p, tag %u, holds %p)", run->when, fault, index,
+               (const void *)holder, gc_tag(holder), (const void *)target);
+  return target;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value) {
+  uint64_t state = hash ^ value;
+  return gc_random_next(&state);
+}
+
+static uint64_t shape_of(const gc_object *object) {
+  return object ? object->header & ~(uint64_t)GC_COLLECTOR_BITS : 0;
+}
+
+static void scan(verification *run, const gc_object *object) {
+  if (gc_header_kind(object->header) == GC_KIND_WEAK) {
+    append(&run->weak_references, object);
+    return;
+  }
+  size_t slots = gc_slot_count(object);
+  // The trace's order follows from the graph alone, so one running hash captures its shape.
+  uint64_t hash = mix(run->digest.hash, shape_of(object));
+  for (size_t i = 0; i < slots; i++) hash = mix(hash, shape_of(reach_from_slot(run, object, i)));
+  const char *data =
+      (const char *)object + gc_layout_bytes(slots, the_heap.collector->slot_bytes, 0);
+  for (size_t offset = 0; offset < gc_data_bytes(object); offset += sizeof(uint64_t)) {
+    uint64_t word;
+    memcpy(&word, data + offset, sizeof word);
+    hash = mix(hash, word);
+  }
+  run->digest.hash = hash;
+}
+
+static void drain(verification *run) {
+  while (run->unscanned.count) scan(run, run->unscanned.items[--run->unscanned.count]);
+}
+
+heap_digest verifier_check(const char *when, object_check *check) {
+  if (!the_heap.verify) return (heap_digest){0};
+  size_t bitmap_bytes = gc_align_up(the_heap.layout.reserved_bytes / GC_ALIGNMENT, 64) / 8;
+  verification run = {when, check, table_new(bitmap_bytes), .covered = table_new(bitmap_bytes)};
+
+  handles_for_each(reach_from_handle, &run);
+  FOR_EACH_MUTATOR (each)
+    for (gc_frame *frame = each->fast.frame; frame; frame = frame->parent)
+      for (size_t i = 0; i < frame->count; i++)
+        reach_from_root(&run, "a frame", frame_roots(frame)[i]);
+  drain(&run);
+  heap_digest strong = run.digest;
+
+  // What is only weakly reachable must be sound too, but a collection may leave it unmarked.
+  run.check = NULL;
+  while (run.weak_references.count) {
+    reach_from_slot(&run, run.weak_references.items[--run.weak_references.count], 0);
+    drain(&run);
+  }
+
+  table_free(run.headers, bitmap_bytes);
+  table_free(run.covered, bitmap_bytes);
+  table_free(run.unscanned.items, run.unscanned.capacity * sizeof(void *));
+  table_free(run.weak_references.items, run.weak_references.capacity * sizeof(void *));
+  return strong;
+}
+
+void verifier_check_unchanged(const char *when, heap_digest before) {
+  heap_digest after = verifier_check(when, NULL);
+  if (memcmp(&before, &after, sizeof after) != 0)
+    heap_fatal(GC_CORRUPT,
+               "%s: the reachable graph changed, from %zu objects of %zu bytes to %zu of %zu", when,
+               (size_t)before.objects, (size_t)before.bytes, (size_t)after.objects,
+               (size_t)after.bytes);
+}
