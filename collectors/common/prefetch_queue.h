@@ -1,0 +1,40 @@
+// A short first-in first-out queue between a trace's stack and its scan. An entry is prefetched as
+// it goes in, so its cache miss overlaps the work on those ahead of it (Cher, Hosking and
+// Vijaykumar, ASPLOS 2004).
+#ifndef COMMON_PREFETCH_QUEUE_H
+#define COMMON_PREFETCH_QUEUE_H
+
+#include <gclab/base.h>
+
+enum { PREFETCH_QUEUE_SLOTS = 64, MAX_PREFETCH_DISTANCE = PREFETCH_QUEUE_SLOTS - 1 };
+
+// The row for a collector's options table.
+#define PREFETCH_OPTION(default_text)                                                              \
+  {                                                                                                \
+    "prefetch", GC_OPTION_INTEGER, "objects", 0, MAX_PREFETCH_DISTANCE, default_text, NULL,        \
+        "How far ahead of the scan tracing prefetches"                                             \
+  }
+
+// The entries are apart from the counters so that the compiler can keep those in registers.
+typedef struct prefetch_queue {
+  uintptr_t *entries; // PREFETCH_QUEUE_SLOTS of them.
+  size_t distance, added, taken;
+} prefetch_queue;
+
+GC_INLINE bool prefetch_queue_is_empty(const prefetch_queue *queue) {
+  return queue->added == queue->taken;
+}
+
+GC_INLINE bool prefetch_queue_has_room(const prefetch_queue *queue) {
+  return queue->added - queue->taken <= queue->distance;
+}
+
+GC_INLINE void prefetch_queue_add(prefetch_queue *queue, uintptr_t entry) {
+  queue->entries[queue->added++ % PREFETCH_QUEUE_SLOTS] = entry;
+}
+
+GC_INLINE uintptr_t prefetch_queue_take(prefetch_queue *queue) {
+  return queue->entries[queue->taken++ % PREFETCH_QUEUE_SLOTS];
+}
+
+#endif

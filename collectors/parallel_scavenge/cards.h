@@ -1,0 +1,37 @@
+// The card table, and the index that says where the objects on a card begin.
+//
+// The index is built for a region only when a scavenge first finds a dirty card there. So promotion
+// and compaction never pay for it, and a region can become old without being walked.
+#ifndef PARALLEL_SCAVENGE_CARDS_H
+#define PARALLEL_SCAVENGE_CARDS_H
+
+#include "collectors/common/array_piece.h"
+
+bool cards_create(gc_error *error);
+void cards_destroy(void);
+
+void cards_clean_region(size_t index);
+
+// Right when no object is young.
+void cards_clean_all(void);
+
+// An old region with dirty cards, and how far it was filled before the scavenge began.
+typedef struct dirty_region {
+  size_t index;
+  char *top;
+} dirty_region;
+
+typedef struct card_survey {
+  const dirty_region *regions; // Good until the next survey.
+  size_t region_count;
+  size_t dirty_cards;
+  size_t unindexed_bytes;
+} card_survey;
+
+// Finds what a scavenge would have to scan, and so roughly what it would cost.
+card_survey cards_survey(void);
+
+// Cleans the region's dirty cards, and then visits the slots on each.
+void cards_scan(dirty_region dirty, void (*visit)(slot_range slots, void *context), void *context);
+
+#endif

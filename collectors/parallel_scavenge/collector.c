@@ -1,0 +1,111 @@
+// parallel_scavenge: a stop-the-world generational collector, run as tasks on a pool of workers.
+// This file is its options and its table; docs/parallel_scavenge.md is the guide.
+#include "collectors/parallel_scavenge/collection.h"
+#include "collectors/parallel_scavenge/compaction_plan.h"
+#include "collectors/parallel_scavenge/mark.h"
+#include "collectors/parallel_scavenge/scavenge.h"
+#include "collectors/parallel_scavenge/workers.h"
+#include "runtime/allocation.h"
+#include "runtime/heap.h"
+
+static const char *const policies[] = {"adaptive", "classic", NULL};
+static const char *const widths[] = {"auto", "narrow", "wide", NULL};
+
+static const gc_option options_table[] = {
+    {"policy", GC_OPTION_CHOICE, NULL, 0, 0, "adaptive", policies,
+     "Size eden and skip scavenges by measured cost, or keep the fixed sizes below"},
+    {"eden_percent", GC_OPTION_INTEGER, "% of the heap", 1, 95, "25", NULL,
+     "Eden's size under policy=classic"},
+    {"survivor_percent", GC_OPTION_INTEGER, "% of the heap", 0, 45, "4", NULL,
+     "Each survivor space's size under policy=classic"},
+    {"tenuring_age", GC_OPTION_INTEGER, "scavenges", 0, MAX_TENURING_AGE, "2", NULL,
+     "How often an object survives before it is promoted, under policy=classic"},
+    PREFETCH_OPTION("16"),
+    {"references", GC_OPTION_CHOICE, NULL, 0, 0, "auto", widths,
+     "32-bit or 64-bit slots; auto is narrow if the heap can lie below 32 GiB"},
+    {"affinity", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
+     "Let workers take the tasks that prefer them first"},
+    {"dynamic_workers", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
+     "Park the workers that a collection has too little work for"},
+    {"stand_in", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
+     "Let the thread that runs a pause do one worker's share instead of waking it"},
+    {"task_events", GC_OPTION_FLAG, NULL, 0, 0, "off", NULL,
+     "Time every task and put it in the event stream"},
+    {0},
+};
+
+static const gc_collector_info info = {
+    .name = "parallel_scavenge",
+    .summary = "Parallel generational copying, with a compacting full collection",
+    .model = "hotspot-parallel",
+    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_SHOWN_BY_DEFAULT,
+    .options = options_table,
+};
+
+static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *error) {
+  // Declining leaves `error` as the other variant set it.
+  const char *declined = SLOT_BITS == 32 ? "wide" : "narrow";
+  if (strcmp(gc_options_text(options, "references"), declined) == 0 ||
+      !space_create(the_heap.bytes, error))
+    return false;
+  *layout = (gc_heap_layout){the_space.heap.start, regions_to_bytes(the_space.region_count),
+                             .large_object_bytes = region_bytes() / 2};
+  scavenge_create();
+  return cards_create(error) && mark_create(error) && plan_create(error) &&
+         workers_create(options, error) && collection_create(options, error);
+}
+
+static void destroy(void) {
+  workers_destroy();
+  plan_destroy();
+  mark_destroy();
+  cards_destroy();
+  scavenge_destroy();
+  space_destroy();
+}
+
+static bool refill(mutator *self, size_t bytes) {
+  (void)bytes;
+  char *start = collection_allocate(region_bytes(), false);
+  if (start) mutator_set_buffer(self, start, start + region_bytes());
+  return start;
+}
+
+static char *allocate_large(mutator *self, size_t bytes) {
+  (void)self;
+  return collection_allocate(bytes, true);
+}
+
+static void retire(char *start, char *used_end) {
+  the_space.regions[region_index(start)].top = used_end;
+}
+
+static void collect(mutator *self) {
+  (void)self;
+  collection_force_full();
+}
+
+static gc_object *peek(const gc_slot *slot) {
+  return slot_decode(slot->bits);
+}
+
+static bool is_allocated(const char *start, size_t bytes) {
+  size_t first = region_index(start), last = region_index(start + bytes - 1);
+  return region_role_at(first) != REGION_FREE && region_role_at(last) != REGION_FREE &&
+         the_space.regions[first].run_first == the_space.regions[last].run_first &&
+         start + bytes <= the_space.regions[last].top;
+}
+
+static bool is_young(const void *address) {
+  return role_is_young(region_role_at(the_space.regions[region_index(address)].run_first));
+}
+
+static const char *check_slot(const gc_slot *slot, const gc_object *target) {
+  if (!target || is_young(slot) || !is_young(target) || *card_for(slot)) return NULL;
+  return "missing barrier: an old object points to a young one from a clean card";
+}
+
+GC_REGISTER_COLLECTOR(.info = &info, .create = create, .destroy = destroy, .refill = refill,
+                      .allocate_large = allocate_large, .retire = retire, .collect = collect,
+                      .counters = collection_counters, .peek = peek, .is_allocated = is_allocated,
+                      .check_slot = check_slot);

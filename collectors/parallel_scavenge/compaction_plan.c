@@ -1,0 +1,166 @@
+#include "collectors/parallel_scavenge/compaction_plan.h"
+
+#include "collectors/parallel_scavenge/workers.h"
+
+// What compaction costs, in units of marking one byte: to move a byte, and to update the slots in a
+// byte of the heap, which is needed everywhere once anything moves. Moving is priced low, because
+// the mutator gains from the denser heap.
+static const double MOVE_COST = 0.3, UPDATE_COST = 0.4;
+
+enum {
+  DENSITY_CLASSES = 64,
+  CHAINS_PER_WORKER = 4,
+  MIN_CHAIN_REGIONS = 64, // Each chain leaves a region half empty.
+};
+
+compaction_plan the_plan;
+
+bool plan_create(gc_error *error) {
+  size_t count = the_space.region_count;
+  the_plan.moves = table_new(count * sizeof(region_move));
+  the_plan.moving = table_new(count * sizeof(uint32_t));
+  the_plan.chain_starts = table_new((count + 1) * sizeof(size_t));
+  the_plan.destinations = table_new(count * sizeof(destination));
+  return memory_map_table(&the_plan.block_ranks,
+                          the_space.heap.bytes / BLOCK_BYTES * sizeof(uint16_t), error);
+}
+
+void plan_destroy(void) {
+  size_t count = the_space.region_count;
+  table_free(the_plan.moves, count * sizeof(region_move));
+  table_free(the_plan.moving, count * sizeof(uint32_t));
+  table_free(the_plan.chain_starts, (count + 1) * sizeof(size_t));
+  table_free(the_plan.destinations, count * sizeof(destination));
+  memory_unmap_table(&the_plan.block_ranks);
+  the_plan = (compaction_plan){0};
+}
+
+static void count_live_bytes(size_t index, unsigned worker) {
+  (void)worker;
+  region_role role = region_role_at(index);
+  size_t words = 0;
+  if (role != REGION_FREE && role != REGION_LARGE_TAIL) {
+    const uint64_t *marks = &mark_bits()[block_of(region_start(index))];
+    uint16_t *ranks = block_rank(region_start(index));
+    for (size_t block = 0, blocks = region_bytes() / BLOCK_BYTES; block < blocks; block++) {
+      ranks[block] = (uint16_t)words;
+      words += (size_t)__builtin_popcountll(marks[block]);
+    }
+  }
+  size_t bytes = words && role_is_large(role) ? gc_object_bytes(region_large_object(index))
+                                              : words * GC_ALIGNMENT;
+  the_plan.moves[index] = (region_move){.live_bytes = bytes};
+}
+
+static size_t density_class(size_t index) {
+  return (the_plan.moves[index].live_bytes - 1) * DENSITY_CLASSES >> the_space.region_shift;
+}
+
+// How many density classes to compact, sparsest first, for the least cost per byte made free.
+static size_t choose_class_count(void) {
+  double live[DENSITY_CLASSES] = {0}, dead[DENSITY_CLASSES] = {0};
+  double free_bytes = (double)regions_to_bytes(the_space.region_count);
+  for (size_t i = 0; i < the_space.region_count; i++) {
+    size_t bytes = the_plan.moves[i].live_bytes;
+    free_bytes -= (double)regions_to_bytes(regions_for(bytes));
+    if (bytes == 0 || role_is_large(region_role_at(i))) continue;
+    live[density_class(i)] += (double)bytes;
+    dead[density_class(i)] += (double)(region_bytes() - bytes);
+  }
+
+  double cost = (double)the_plan.live_bytes, best_yield = free_bytes / (cost + 1);
+  size_t best_count = 0;
+  cost += UPDATE_COST * (double)the_plan.live_bytes;
+  for (size_t class = 0; class < DENSITY_CLASSES; class ++) {
+    cost += MOVE_COST * live[class];
+    free_bytes += dead[class];
+    if (free_bytes / (cost + 1) <= best_yield) continue;
+    best_yield = free_bytes / (cost + 1);
+    best_count = class + 1;
+  }
+  return best_count;
+}
+
+// The most live bytes, up to `limit`, that whole objects at the start of the region add up to.
+static size_t whole_objects_within(size_t index, size_t limit) {
+  char *start = region_start(index), *end = region_start(index + 1), *block = end - BLOCK_BYTES;
+  while (live_bytes_before(block) > limit) block -= BLOCK_BYTES;
+  // An object starts after any dead word, so back up to one and walk on from there.
+  while (block > start && bitmap_test(mark_bits(), bit_of(block))) block -= BLOCK_BYTES;
+  size_t total = live_bytes_before(block);
+  for (char *object = next_live(block, end);; object = next_live(object, end)) {
+    size_t bytes = gc_header_bytes(((gc_object *)object)->header);
+    if (total + bytes > limit) return total;
+    total += bytes;
+    object += bytes;
+  }
+}
+
+typedef struct chain_cursor {
+  bool takes_any_region; // As opposed to the chain's own regions.
+  size_t next;           // The next region: its index, or its position in `moving`.
+  destination *filling;
+} chain_cursor;
+
+static destination *add_destination(chain_cursor *cursor, size_t bytes, bool is_large) {
+  destination *added = &the_plan.destinations[the_plan.destination_count++];
+  size_t first = cursor->takes_any_region ? cursor->next : the_plan.moving[cursor->next];
+  *added = (destination){first, bytes, is_large};
+  cursor->next += is_large ? regions_for(bytes) : 1;
+  return added;
+}
+
+static void place_large(chain_cursor *cursor, size_t index) {
+  region_move *move = &the_plan.moves[index];
+  size_t header_offset = (size_t)((char *)region_large_object(index) - region_start(index));
+  move->base[0] = move->base[1] =
+      (uintptr_t)region_start(add_destination(cursor, move->live_bytes, true)->first) +
+      header_offset;
+}
+
+// Invariant: no destination is above its source, since a region's objects fit in one region.
+static void place_small(chain_cursor *cursor, size_t index) {
+  region_move *move = &the_plan.moves[index];
+  if (!cursor->filling) cursor->filling = add_destination(cursor, 0, false);
+  size_t room = region_bytes() - cursor->filling->bytes;
+  move->base[0] = (uintptr_t)region_start(cursor->filling->first) + cursor->filling->bytes;
+  move->split = move->live_bytes <= room ? move->live_bytes : whole_objects_within(index, room);
+  cursor->filling->bytes += move->split;
+  if (move->split == move->live_bytes) return;
+  cursor->filling = add_destination(cursor, move->live_bytes - move->split, false);
+  move->base[1] = (uintptr_t)region_start(cursor->filling->first) - move->split;
+}
+
+static void form_chains(bool squeeze) {
+  size_t chains = squeeze || the_workers.active == 1 ? 1 : the_workers.active * CHAINS_PER_WORKER;
+  size_t length = the_plan.moving_count / chains + 1;
+  if (length < MIN_CHAIN_REGIONS) length = MIN_CHAIN_REGIONS;
+  the_plan.chain_count = the_plan.destination_count = 0;
+  chain_cursor cursor = {0};
+  for (size_t position = 0; position < the_plan.moving_count; position++) {
+    if (position % length == 0) {
+      the_plan.chain_starts[the_plan.chain_count++] = position;
+      cursor = (chain_cursor){.takes_any_region = squeeze, .next = position};
+    }
+    size_t index = the_plan.moving[position];
+    (role_is_large(region_role_at(index)) ? place_large : place_small)(&cursor, index);
+  }
+  the_plan.chain_starts[the_plan.chain_count] = the_plan.moving_count;
+}
+
+void plan_make(bool squeeze) {
+  workers_run_job(&(job){"count", count_live_bytes, .count = the_space.region_count});
+  the_plan.live_bytes = the_plan.moved_bytes = the_plan.moving_count = 0;
+  for (size_t i = 0; i < the_space.region_count; i++)
+    the_plan.live_bytes += the_plan.moves[i].live_bytes;
+
+  size_t class_count = choose_class_count();
+  for (size_t i = 0; i < the_space.region_count; i++) {
+    size_t bytes = the_plan.moves[i].live_bytes;
+    if (bytes == 0) continue;
+    if (!squeeze && (role_is_large(region_role_at(i)) || density_class(i) >= class_count)) continue;
+    the_plan.moving[the_plan.moving_count++] = (uint32_t)i;
+    the_plan.moved_bytes += bytes;
+  }
+  form_chains(squeeze);
+}

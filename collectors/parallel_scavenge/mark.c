@@ -1,0 +1,151 @@
+#include "collectors/parallel_scavenge/mark.h"
+
+#include "collectors/common/references.h"
+#include "collectors/parallel_scavenge/mark_bitmap.h"
+#include "collectors/parallel_scavenge/workers.h"
+#include "runtime/heap.h"
+
+typedef struct marker {
+  _Alignas(CACHE_LINE) work_stack weak_references;
+} marker;
+
+mapping mark_table;
+static marker *markers; // One per worker.
+static work_stack due_finalizers;
+
+bool mark_create(gc_error *error) {
+  markers = table_new(the_heap.gc_threads * sizeof(marker));
+  return memory_map_table(&mark_table, the_space.heap.bytes / WORD_BITS, error);
+}
+
+void mark_destroy(void) {
+  for (unsigned i = 0; markers && i < the_heap.gc_threads; i++)
+    work_stack_free(&markers[i].weak_references);
+  table_free(markers, the_heap.gc_threads * sizeof(marker));
+  markers = NULL;
+  work_stack_free(&due_finalizers);
+  memory_unmap_table(&mark_table);
+}
+
+// An entry is an object that was unmarked when it was pushed, or a piece of an array. The push does
+// not branch on the mark, so the bitmap's cache misses overlap each other.
+GC_INLINE void push_unmarked(work_stack *stack, const uint64_t *marks, slot_range slots) {
+  while (GC_UNLIKELY(slots.count > PIECE_SLOTS)) work_stack_push(stack, piece_cut(&slots));
+  work_stack_reserve(stack, slots.count);
+  for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
+    gc_object *target = slot_decode(slot->bits);
+    if (!target) continue;
+    *stack->top = (uintptr_t)target;
+    stack->top += !bitmap_test(marks, bit_of(target));
+  }
+}
+
+static work_stack mark_unusual(marker *self, work_stack stack, gc_object *object) {
+  bool is_weak = gc_header_kind(object->header) == GC_KIND_WEAK;
+  size_t words = is_weak ? gc_object_bytes(object) / GC_ALIGNMENT : 1;
+  bitmap_set_run(mark_bits(), bit_of(object), words, false);
+  if (is_weak)
+    work_stack_push(&self->weak_references, (uintptr_t)object);
+  else
+    push_unmarked(&stack, mark_bits(), (slot_range){gc_slots(object), gc_slot_count(object)});
+  return stack;
+}
+
+typedef struct mark_context {
+  marker *self;
+  uint64_t *marks;
+  size_t large_object_bytes;
+} mark_context;
+
+// Testing a mark and setting it are separate steps, so two workers may both scan an object. That
+// does no harm, since nothing is counted here, and it saves a compare-and-swap loop.
+GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, bool alone) {
+  const mark_context *context = argument;
+  if (GC_UNLIKELY(entry_is_piece(entry))) {
+    push_unmarked(stack, context->marks, piece_range(entry));
+    return;
+  }
+  gc_object *object = (gc_object *)entry;
+  if (bitmap_test(context->marks, bit_of(object))) return;
+  uint64_t header = object->header;
+  size_t bytes = gc_header_bytes(header);
+  if (GC_UNLIKELY(gc_header_kind(header) != GC_KIND_PLAIN || bytes > context->large_object_bytes)) {
+    *stack = mark_unusual(context->self, *stack, object);
+    return;
+  }
+  bitmap_set_run(context->marks, bit_of(object), bytes / GC_ALIGNMENT, alone);
+  push_unmarked(stack, context->marks, (slot_range){gc_slots(object), gc_header_slots(header)});
+}
+
+GC_INLINE void prefetch_object(uintptr_t entry) {
+  __builtin_prefetch((char *)entry);
+}
+
+static void drain(unsigned worker) {
+  mark_context context = {&markers[worker], mark_bits(), the_heap.layout.large_object_bytes};
+  trace_drain(worker, prefetch_object, visit_entry, &context);
+}
+
+static void visit_root(gc_object **root, unsigned worker) {
+  work_stack_push(worker_stack(worker), (uintptr_t)*root);
+}
+
+static void push_target(gc_handle *handle, unsigned worker) {
+  work_stack_push(worker_stack(worker), (uintptr_t)slot_decode(handle_slot(handle)->bits));
+}
+
+static void visit_handle(gc_handle *handle, unsigned worker) {
+  if (!handle->is_finalizable) push_target(handle, worker);
+}
+
+static void clear_marks(size_t index, unsigned worker) {
+  (void)worker;
+  if (region_role_at(index) != REGION_FREE)
+    memset(&mark_bits()[block_of(region_start(index))], 0, region_bytes() / WORD_BITS);
+}
+
+static void mark_from_roots(void) {
+  job clearing = {"clear marks", clear_marks, .count = the_space.region_count};
+  job marking = {"mark", .visit_root = visit_root, .visit_handle = visit_handle, .drain = drain};
+  task_list list = {0};
+  workers_add_job(&list, &clearing);
+  task_list_add(&list, (task){TASK_BARRIER, .name = "marks cleared"});
+  workers_add_job(&list, &marking);
+  workers_run("mark", &list);
+}
+
+static bool is_unmarked(gc_slot *slot, void *marks) {
+  const gc_object *target = slot_decode(slot->bits);
+  return target &&
+         !bitmap_test(marks, (size_t)((char *)target - the_space.heap.start) / GC_ALIGNMENT);
+}
+
+static void clear_slot(gc_slot *slot) {
+  slot->bits = 0;
+}
+
+static void visit_due_finalizer(size_t number, unsigned worker) {
+  push_target((gc_handle *)due_finalizers.bottom[number], worker);
+}
+
+mark_result mark_run(void) {
+  mark_from_roots();
+
+  reference_rules rules = {is_unmarked, clear_slot, mark_table.start};
+  references_find_finalizable(&due_finalizers, &rules);
+  size_t due = work_stack_size(&due_finalizers);
+  // Marking what finalizers reach can find more weak references, which must be judged by the strong
+  // marks alone.
+  void *strong_marks = due ? table_resize(NULL, 0, mark_table.bytes) : NULL;
+  if (strong_marks) {
+    rules.context = memcpy(strong_marks, mark_table.start, mark_table.bytes);
+    workers_run_job(&(job){"mark for finalizers", visit_due_finalizer, due, .drain = drain});
+  }
+
+  mark_result result = {0};
+  for (unsigned i = 0; i < the_heap.gc_threads; i++)
+    result.weak_cleared += references_clear_weak(&markers[i].weak_references, &rules);
+  result.finalizers_pending = references_make_pending(&due_finalizers);
+  table_free(strong_marks, mark_table.bytes);
+  return result;
+}

@@ -1,0 +1,47 @@
+// What to do when eden is used up, and how large to make the next one.
+#ifndef PARALLEL_SCAVENGE_POLICY_H
+#define PARALLEL_SCAVENGE_POLICY_H
+
+#include "collectors/parallel_scavenge/scavenge.h"
+
+typedef enum collection_kind {
+  COLLECT_SCAVENGE,
+  COLLECT_PROMOTE_IN_PLACE,
+  COLLECT_FULL,
+} collection_kind;
+
+typedef struct decision {
+  collection_kind kind;
+  double serial_ns; // A guess at how long one worker would take.
+  card_survey cards;
+  scavenge_limits limits;
+} decision;
+
+// What a collection did. The policy sees nothing else of the workload.
+typedef struct outcome {
+  collection_kind kind;
+  double elapsed_ns;
+  size_t eden_bytes;
+  scavenge_result scavenged;
+  size_t live_bytes, live_eden_bytes; // Full collections.
+} outcome;
+
+typedef struct policy {
+  bool (*create)(const gc_options *options, gc_error *error);
+  decision (*decide)(void);
+  void (*learn)(const decision *decided, const outcome *result); // May be null.
+  size_t (*next_eden_bytes)(void);
+} policy;
+
+extern const policy adaptive_policy, classic_policy, stress_policy;
+
+// For worker counts, and until something better has been measured. In nanoseconds on one worker.
+static const double COPY_NS_PER_BYTE = 0.3, FULL_NS_PER_BYTE = 0.3, INDEX_NS_PER_BYTE = 0.1,
+                    SCAN_NS_PER_CARD = 80;
+
+static inline double card_scan_ns(const card_survey *cards) {
+  return (double)cards->dirty_cards * SCAN_NS_PER_CARD +
+         (double)cards->unindexed_bytes * INDEX_NS_PER_BYTE;
+}
+
+#endif

@@ -1,0 +1,41 @@
+// The textbook policy: eden, the survivor spaces and the tenuring age are fixed, eden is always
+// scavenged, and a full collection runs when the old space cannot take another promotion.
+#include "collectors/parallel_scavenge/policy.h"
+
+#include "collectors/parallel_scavenge/space.h"
+#include "runtime/heap.h"
+
+static size_t eden_bytes, last_survived_bytes, last_promoted_bytes;
+static scavenge_limits limits;
+
+static bool create(const gc_options *options, gc_error *error) {
+  eden_bytes = the_heap.bytes / 100 * gc_options_number(options, "eden_percent");
+  size_t survivor_bytes = the_heap.bytes / 100 * gc_options_number(options, "survivor_percent");
+  limits = (scavenge_limits){(unsigned)gc_options_number(options, "tenuring_age"),
+                             regions_for(survivor_bytes)};
+  last_survived_bytes = last_promoted_bytes = 0;
+  return eden_bytes + 2 * survivor_bytes < the_heap.bytes ||
+         gc_fail(error, GC_BAD_INPUT,
+                 "eden_percent and twice survivor_percent leave no old space; lower one of them");
+}
+
+static decision decide(void) {
+  if (space_free_bytes() <= last_promoted_bytes + regions_to_bytes(limits.survivor_regions))
+    return (decision){.kind = COLLECT_FULL};
+  card_survey cards = cards_survey();
+  double serial_ns = card_scan_ns(&cards) + (double)last_survived_bytes * COPY_NS_PER_BYTE;
+  return (decision){COLLECT_SCAVENGE, serial_ns, cards, limits};
+}
+
+static void learn(const decision *decided, const outcome *result) {
+  (void)decided;
+  bool is_full = result->kind == COLLECT_FULL;
+  last_promoted_bytes = is_full ? result->live_eden_bytes : result->scavenged.promoted_bytes;
+  last_survived_bytes = last_promoted_bytes + result->scavenged.copied_bytes;
+}
+
+static size_t next_eden_bytes(void) {
+  return eden_bytes;
+}
+
+const policy classic_policy = {create, decide, learn, next_eden_bytes};

@@ -1,0 +1,26 @@
+// The policy of --stress: a tiny eden, and every kind of collection at random.
+#include "collectors/parallel_scavenge/policy.h"
+
+#include "collectors/parallel_scavenge/space.h"
+#include "runtime/race.h"
+
+enum { MAX_EDEN_REGIONS = 8, RARE = 16 };
+
+static bool create(const gc_options *options, gc_error *error) {
+  (void)options, (void)error;
+  return true;
+}
+
+static decision decide(void) {
+  uint64_t draw = race_random(RARE);
+  if (draw == 0) return (decision){.kind = COLLECT_FULL};
+  if (draw == 1) return (decision){.kind = COLLECT_PROMOTE_IN_PLACE};
+  scavenge_limits limits = {(unsigned)race_random(4), race_random(MAX_EDEN_REGIONS)};
+  return (decision){COLLECT_SCAVENGE, 0, cards_survey(), limits};
+}
+
+static size_t next_eden_bytes(void) {
+  return regions_to_bytes(1 + race_random(MAX_EDEN_REGIONS));
+}
+
+const policy stress_policy = {create, decide, NULL, next_eden_bytes};

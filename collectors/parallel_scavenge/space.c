@@ -1,0 +1,69 @@
+#include "collectors/parallel_scavenge/space.h"
+
+#include <string.h>
+
+// Enough that what a large object or a half-filled buffer wastes is a small share of the heap.
+enum { TARGET_REGIONS = 4096 };
+
+space the_space;
+
+bool space_create(size_t heap_bytes, gc_error *error) {
+  unsigned shift = region_shift_for(heap_bytes, TARGET_REGIONS, MIN_REGION_SHIFT, MAX_REGION_SHIFT);
+  size_t count = heap_bytes >> shift;
+  the_space = (space){.lock = PTHREAD_MUTEX_INITIALIZER};
+  uint64_t address_limit = SLOT_BITS == 32 ? (uint64_t)1 << (32 + SLOT_SHIFT) : 0;
+  if (!memory_map_heap(&the_space.heap, count << shift, count << shift, address_limit, error))
+    return false;
+  the_space.region_shift = shift;
+  the_space.region_count = count;
+  the_space.regions = table_new(count * sizeof(region));
+  the_space.roles = memset(table_new(count), REGION_FREE, count);
+  the_space.young = table_new(count * sizeof(uint32_t));
+  region_map_init(&the_space.free, count);
+  region_map_release(&the_space.free, 0, count);
+  return true;
+}
+
+void space_destroy(void) {
+  size_t count = the_space.region_count;
+  region_map_destroy(&the_space.free);
+  table_free(the_space.young, count * sizeof(uint32_t));
+  table_free(the_space.roles, count);
+  table_free(the_space.regions, count * sizeof(region));
+  memory_unmap_heap(&the_space.heap);
+  the_space = (space){0};
+}
+
+static void set_role(size_t index, region_role role) {
+  __atomic_store_n(&the_space.roles[index], (uint8_t)role, __ATOMIC_RELAXED);
+}
+
+void space_take_at(size_t first, size_t bytes, region_role role) {
+  size_t length = regions_for(bytes);
+  char *end = region_start(first) + bytes;
+  for (size_t i = first; i < first + length; i++) {
+    region_map_take_at(&the_space.free, i);
+    set_role(i, i == first ? role : REGION_LARGE_TAIL);
+    the_space.regions[i] = (region){.top = end < region_start(i + 1) ? end : region_start(i + 1),
+                                    .indexed_top = region_start(i),
+                                    .run_first = (uint32_t)first,
+                                    .run_length = (uint32_t)length};
+  }
+  if (role <= REGION_NEXT_SURVIVOR) the_space.young[the_space.young_count++] = (uint32_t)first;
+}
+
+size_t space_take(size_t bytes, region_role role) {
+  size_t first = region_map_find(&the_space.free, regions_for(bytes));
+  if (first != NO_REGION) space_take_at(first, bytes, role);
+  return first;
+}
+
+void space_release(size_t first) {
+  size_t length = the_space.regions[first].run_length;
+  memset(&the_space.roles[first], REGION_FREE, length);
+  region_map_release(&the_space.free, first, length);
+}
+
+void space_make_old(size_t first) {
+  set_role(first, role_is_large(region_role_at(first)) ? REGION_OLD_LARGE : REGION_OLD);
+}

@@ -1,0 +1,114 @@
+// The heap as equal regions. Eden, the two survivor spaces and the old space are sets of regions,
+// so that any of them can grow into any free memory, and a region can change space without a copy.
+// No object crosses a region's end, except a large one, which has a run of regions to itself.
+#ifndef PARALLEL_SCAVENGE_SPACE_H
+#define PARALLEL_SCAVENGE_SPACE_H
+
+#include "collectors/common/region_map.h"
+#include "runtime/memory.h"
+
+#include <gclab/collector.h>
+
+#include <pthread.h>
+
+// Word offsets within a region fit 16 bits.
+enum { MIN_REGION_SHIFT = 14, MAX_REGION_SHIFT = 19 };
+
+// In order of age. A large object's role is on its first region.
+typedef enum region_role {
+  REGION_EDEN,
+  REGION_SURVIVOR,
+  REGION_YOUNG_LARGE,
+  REGION_NEXT_SURVIVOR, // The space that the running scavenge copies into.
+  REGION_FREE,
+  REGION_LARGE_TAIL,
+  REGION_OLD,
+  REGION_OLD_LARGE,
+} region_role;
+
+typedef struct region {
+  char *top;         // Objects lie below it. A region that is being filled counts as full.
+  char *indexed_top; // The card index covers the objects below it.
+  // Dead objects, whose slots may be stale, lie between those in the mark bitmap.
+  bool has_holes;
+  uint32_t run_first, run_length; // The regions of its large object, or itself alone.
+} region;
+
+typedef struct space {
+  mapping heap;
+  unsigned region_shift;
+  size_t region_count;
+  region *regions;
+  uint8_t *roles; // Apart from the regions, because a scavenge reads one for every reference.
+
+  pthread_mutex_t lock; // Guards the rest, outside a pause and among its workers.
+  region_map free;
+  uint32_t *young; // The first region of each young run.
+  size_t young_count;
+  size_t eden_regions; // Taken by mutators since the last collection.
+} space;
+
+extern space the_space;
+
+bool space_create(size_t heap_bytes, gc_error *error);
+void space_destroy(void);
+
+GC_INLINE size_t region_bytes(void) {
+  return (size_t)1 << the_space.region_shift;
+}
+
+GC_INLINE size_t regions_to_bytes(size_t count) {
+  return count << the_space.region_shift;
+}
+
+GC_INLINE size_t regions_for(size_t bytes) {
+  return (bytes + region_bytes() - 1) >> the_space.region_shift;
+}
+
+GC_INLINE char *region_start(size_t index) {
+  return the_space.heap.start + regions_to_bytes(index);
+}
+
+GC_INLINE size_t region_index(const void *address) {
+  return (size_t)((const char *)address - the_space.heap.start) >> the_space.region_shift;
+}
+
+GC_INLINE region_role region_role_at(size_t index) {
+  return (region_role)__atomic_load_n(&the_space.roles[index], __ATOMIC_RELAXED);
+}
+
+GC_INLINE bool role_is_young(region_role role) {
+  return role <= REGION_YOUNG_LARGE;
+}
+
+GC_INLINE bool role_is_large(region_role role) {
+  return role == REGION_YOUNG_LARGE || role == REGION_OLD_LARGE || role == REGION_LARGE_TAIL;
+}
+
+GC_INLINE gc_object *region_large_object(size_t index) {
+  return gc_large_object_at(region_start(the_space.regions[index].run_first));
+}
+
+static inline size_t space_free_bytes(void) {
+  return regions_to_bytes(the_space.free.free_count);
+}
+
+static inline size_t space_used_bytes(void) {
+  return regions_to_bytes(the_space.region_count) - space_free_bytes();
+}
+
+// The functions below need the lock, unless the caller is alone in a pause.
+
+// Takes regions for `bytes` and returns the first, or NO_REGION.
+size_t space_take(size_t bytes, region_role role);
+
+// The same, for regions that the caller knows to be free.
+void space_take_at(size_t first, size_t bytes, region_role role);
+
+// Frees a region, or a large object's run.
+void space_release(size_t first);
+
+// Makes a young region or run old where it lies.
+void space_make_old(size_t first);
+
+#endif

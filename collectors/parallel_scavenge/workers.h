@@ -1,0 +1,91 @@
+// The collector's task manager and deques, and the shape that both of its traces share.
+#ifndef PARALLEL_SCAVENGE_WORKERS_H
+#define PARALLEL_SCAVENGE_WORKERS_H
+
+#include "collectors/common/array_piece.h"
+#include "collectors/common/prefetch_queue.h"
+#include "collectors/common/work_pool.h"
+#include "collectors/parallel_scavenge/task_manager.h"
+#include "runtime/handles.h"
+
+#include <gclab/options.h>
+
+typedef struct workers {
+  task_manager *tasks;
+  work_pool pool;
+  unsigned active;
+  size_t prefetch_distance;
+} workers;
+
+extern workers the_workers;
+
+bool workers_create(const gc_options *options, gc_error *error);
+void workers_destroy(void);
+
+// Chooses how many workers take part in a collection that would take one worker this long.
+void workers_activate(double serial_ns);
+
+// Runs the list and waits for it, and reports it as one step of the pause.
+void workers_run(const char *step, task_list *list);
+
+// A parallel job has up to three parts, each left out if its function is null.
+typedef struct job {
+  const char *name;
+  // Called for each number below `count`. Numbers are dealt to tasks in stripes.
+  void (*visit_number)(size_t number, unsigned worker);
+  size_t count;
+  void (*visit_root)(gc_object **root, unsigned worker); // Not for null. One task per mutator.
+  void (*visit_handle)(gc_handle *handle, unsigned worker);
+  // Makes the job a trace: the parts above fill their workers' stacks, this empties a worker's
+  // deque, and a stealing task for each active worker comes last.
+  void (*drain)(unsigned worker);
+  handle_scan handles; // Set by workers_add_job.
+} job;
+
+// The job must outlive its tasks. A list holds one trace at most.
+void workers_add_job(task_list *list, job *added);
+
+// Runs one job as a step.
+void workers_run_job(job *only);
+
+// Entries traced between looks at the other workers.
+enum { TRACE_SLICE = 256 };
+
+typedef void entry_prefetcher(uintptr_t entry);
+typedef void entry_visitor(uintptr_t entry, work_stack *stack, void *context, bool alone);
+
+GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, entry_prefetcher *prefetch,
+                           entry_visitor *visit, void *context, bool alone) {
+  work_stack stack = deque->stack;
+  for (unsigned traced = 0; traced < TRACE_SLICE; traced++) {
+    while (prefetch_queue_has_room(queue) && work_stack_size(&stack) > 0) {
+      uintptr_t entry = work_stack_pop(&stack);
+      prefetch(entry);
+      prefetch_queue_add(queue, entry);
+    }
+    if (prefetch_queue_is_empty(queue)) break;
+    visit(prefetch_queue_take(queue), &stack, context, alone);
+  }
+  deque->stack = stack;
+}
+
+// The body of a trace's `drain`. It inlines `visit` twice: with and without atomic instructions.
+GC_INLINE void trace_drain(unsigned worker, entry_prefetcher *prefetch, entry_visitor *visit,
+                           void *context) {
+  work_deque *deque = &the_workers.pool.deques[worker];
+  uintptr_t entries[PREFETCH_QUEUE_SLOTS];
+  prefetch_queue queue = {entries, .distance = the_workers.prefetch_distance};
+  while (!prefetch_queue_is_empty(&queue) || work_stack_size(&deque->stack) > 0 ||
+         work_deque_steal(deque, deque)) {
+    if (work_pool_balance(&the_workers.pool, deque))
+      trace_slice(deque, &queue, prefetch, visit, context, true);
+    else
+      trace_slice(deque, &queue, prefetch, visit, context, false);
+  }
+}
+
+static inline work_stack *worker_stack(unsigned worker) {
+  return &the_workers.pool.deques[worker].stack;
+}
+
+#endif
