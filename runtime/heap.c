@@ -109,8 +109,12 @@ void heap_report_live(size_t live_bytes) {
   last_live_bytes = live_bytes;
 }
 
+bool heap_is_poor_yield(size_t freed_bytes) {
+  return freed_bytes * 100 < the_heap.bytes * THRASHING_PERCENT;
+}
+
 bool heap_is_thrashing(size_t freed_bytes) {
-  bool is_poor = freed_bytes * 100 < the_heap.bytes * THRASHING_PERCENT;
+  bool is_poor = heap_is_poor_yield(freed_bytes);
   if (is_poor && ++poor_collections < THRASHING_COLLECTIONS) return false;
   poor_collections = 0; // An embedder that carries on after a full heap gets five more tries.
   return is_poor;

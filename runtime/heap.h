@@ -19,8 +19,11 @@ extern heap_state the_heap;
 // Reports what a collection found to be live, having traced the whole heap.
 void heap_report_live(size_t live_bytes);
 
+// Whether this is under 2% of the heap.
+bool heap_is_poor_yield(size_t freed_bytes);
+
 // Reports a full collection that allocation forced, and says whether the heap now counts as full:
-// five in a row have each freed under 2% of it.
+// five in a row have each had a poor yield.
 bool heap_is_thrashing(size_t freed_bytes);
 
 // Hands the error to the embedder's fatal handler.

@@ -21,7 +21,8 @@ void memory_unmap_heap(mapping *heap);
 void memory_discard(char *start, size_t bytes);
 
 // A zeroed side table whose size follows from the heap's.
-bool memory_map_table(mapping *table, size_t bytes, gc_error *error);
+#define ALL_TOUCHED SIZE_MAX
+bool memory_map_table(mapping *table, size_t bytes, size_t touched_bytes, gc_error *error);
 void memory_unmap_table(mapping *table);
 
 // Side tables that come and go during collections, when there is no way to back out: a refusal is

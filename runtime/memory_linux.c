@@ -124,13 +124,13 @@ static void count_table_bytes(size_t added, size_t removed) {
   while (now > peak && !atomic_compare_exchange_weak(&peak_table_bytes, &peak, now)) continue;
 }
 
-bool memory_map_table(mapping *table, size_t bytes, gc_error *error) {
+bool memory_map_table(mapping *table, size_t bytes, size_t touched_bytes, gc_error *error) {
   bytes = gc_align_up(bytes, page_bytes());
   char *start = map_aligned(bytes, MAP_NORESERVE);
   if (!start) return refuse(error, "the collector's tables", bytes);
   *table = (mapping){start, bytes};
   count_table_bytes(bytes, 0);
-  return prepare(table, bytes, error);
+  return prepare(table, touched_bytes < bytes ? touched_bytes : bytes, error);
 }
 
 void memory_unmap_table(mapping *table) {

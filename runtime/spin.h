@@ -8,6 +8,8 @@
 
 #include <gclab/events.h>
 
+#include <time.h>
+
 enum { SPIN_NS = 40000 };
 
 typedef struct spin {
@@ -24,6 +26,11 @@ static inline spin spin_start(unsigned threads) {
 static inline bool spin_continue(const spin *spinning) {
   cpu_relax();
   return gc_now_ns() < spinning->deadline_ns;
+}
+
+// Waits a moment for something that nobody signals: spinning at first, and then in short sleeps.
+static inline void spin_or_nap(const spin *spinning) {
+  if (!spin_continue(spinning)) nanosleep(&(struct timespec){.tv_nsec = SPIN_NS}, NULL);
 }
 
 #endif

@@ -15,8 +15,8 @@ static size_t cards_per_region(void) {
 
 bool cards_create(gc_error *error) {
   size_t cards = the_space.region_count * cards_per_region();
-  if (!memory_map_table(&card_table, cards, error) ||
-      !memory_map_table(&card_index, cards * sizeof(uint16_t), error))
+  if (!memory_map_table(&card_table, cards, ALL_TOUCHED, error) ||
+      !memory_map_table(&card_index, cards * sizeof(uint16_t), ALL_TOUCHED, error))
     return false;
   card_table_origin = (uintptr_t)card_table.start - (uintptr_t)the_space.heap.start / CARD_BYTES;
   dirty_regions = table_new(the_space.region_count * sizeof(dirty_region));

@@ -1,5 +1,6 @@
 #include "collectors/parallel_scavenge/compaction_plan.h"
 
+#include "collectors/common/density.h"
 #include "collectors/parallel_scavenge/workers.h"
 
 // What compaction costs, in units of marking one byte: to move a byte, and to update the slots in a
@@ -8,7 +9,6 @@
 static const double MOVE_COST = 0.3, UPDATE_COST = 0.4;
 
 enum {
-  DENSITY_CLASSES = 64,
   CHAINS_PER_WORKER = 4,
   MIN_CHAIN_REGIONS = 64, // Each chain leaves a region half empty.
 };
@@ -22,7 +22,8 @@ bool plan_create(gc_error *error) {
   the_plan.chain_starts = table_new((count + 1) * sizeof(size_t));
   the_plan.destinations = table_new(count * sizeof(destination));
   return memory_map_table(&the_plan.block_ranks,
-                          the_space.heap.bytes / BLOCK_BYTES * sizeof(uint16_t), error);
+                          the_space.heap.bytes / BLOCK_BYTES * sizeof(uint16_t), ALL_TOUCHED,
+                          error);
 }
 
 void plan_destroy(void) {
@@ -52,33 +53,18 @@ static void count_live_bytes(size_t index, unsigned worker) {
   the_plan.moves[index] = (region_move){.live_bytes = bytes};
 }
 
-static size_t density_class(size_t index) {
-  return (the_plan.moves[index].live_bytes - 1) * DENSITY_CLASSES >> the_space.region_shift;
-}
-
-// How many density classes to compact, sparsest first, for the least cost per byte made free.
-static size_t choose_class_count(void) {
-  double live[DENSITY_CLASSES] = {0}, dead[DENSITY_CLASSES] = {0};
-  double free_bytes = (double)regions_to_bytes(the_space.region_count);
+static size_t choose_class_count(density_census *census) {
+  size_t free_regions = the_space.region_count;
+  the_plan.live_bytes = 0;
   for (size_t i = 0; i < the_space.region_count; i++) {
     size_t bytes = the_plan.moves[i].live_bytes;
-    free_bytes -= (double)regions_to_bytes(regions_for(bytes));
-    if (bytes == 0 || role_is_large(region_role_at(i))) continue;
-    live[density_class(i)] += (double)bytes;
-    dead[density_class(i)] += (double)(region_bytes() - bytes);
+    the_plan.live_bytes += bytes;
+    free_regions -= regions_for(bytes);
+    if (bytes > 0 && !role_is_large(region_role_at(i))) density_add(census, bytes);
   }
-
-  double cost = (double)the_plan.live_bytes, best_yield = free_bytes / (cost + 1);
-  size_t best_count = 0;
-  cost += UPDATE_COST * (double)the_plan.live_bytes;
-  for (size_t class = 0; class < DENSITY_CLASSES; class ++) {
-    cost += MOVE_COST * live[class];
-    free_bytes += dead[class];
-    if (free_bytes / (cost + 1) <= best_yield) continue;
-    best_yield = free_bytes / (cost + 1);
-    best_count = class + 1;
-  }
-  return best_count;
+  double live = (double)the_plan.live_bytes;
+  return density_choose(census, regions_to_bytes(free_regions),
+                        (compaction_costs){live, UPDATE_COST * live, MOVE_COST});
 }
 
 // The most live bytes, up to `limit`, that whole objects at the start of the region add up to.
@@ -150,15 +136,15 @@ static void form_chains(bool squeeze) {
 
 void plan_make(bool squeeze) {
   workers_run_job(&(job){"count", count_live_bytes, .count = the_space.region_count});
-  the_plan.live_bytes = the_plan.moved_bytes = the_plan.moving_count = 0;
-  for (size_t i = 0; i < the_space.region_count; i++)
-    the_plan.live_bytes += the_plan.moves[i].live_bytes;
-
-  size_t class_count = choose_class_count();
+  density_census census = {.region_bytes = region_bytes()};
+  size_t class_count = choose_class_count(&census);
+  the_plan.moved_bytes = the_plan.moving_count = 0;
   for (size_t i = 0; i < the_space.region_count; i++) {
     size_t bytes = the_plan.moves[i].live_bytes;
     if (bytes == 0) continue;
-    if (!squeeze && (role_is_large(region_role_at(i)) || density_class(i) >= class_count)) continue;
+    bool is_dense =
+        role_is_large(region_role_at(i)) || density_class(&census, bytes) >= class_count;
+    if (is_dense && !squeeze) continue;
     the_plan.moving[the_plan.moving_count++] = (uint32_t)i;
     the_plan.moved_bytes += bytes;
   }

@@ -15,7 +15,7 @@ static work_stack due_finalizers;
 
 bool mark_create(gc_error *error) {
   markers = table_new(the_heap.gc_threads * sizeof(marker));
-  return memory_map_table(&mark_table, the_space.heap.bytes / WORD_BITS, error);
+  return memory_map_table(&mark_table, the_space.heap.bytes / WORD_BITS, ALL_TOUCHED, error);
 }
 
 void mark_destroy(void) {

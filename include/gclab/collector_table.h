@@ -11,8 +11,8 @@ struct mutator;
 typedef struct gc_heap_layout {
   char *base;
   size_t reserved_bytes;
-  // Objects above this size get memory of their own. At most GC_MAX_SHORT_SLOTS * 2, so that
-  // objects with a length word are always among them.
+  // Objects above this size get memory of their own. At most 1 MiB, so that objects with a length
+  // word are always among them.
   size_t large_object_bytes;
 } gc_heap_layout;
 

@@ -1,0 +1,62 @@
+// The barriers' slow paths.
+#include "collectors/zmark/forwarding.h"
+#include "collectors/zmark/remembered.h"
+#include "collectors/zmark/thread_state.h"
+#include "runtime/race.h"
+
+zmark_palette zmark_colors;
+
+// Without a locked instruction, since there is one writer.
+GC_INLINE void count_one(_Atomic uint64_t *counter) {
+  atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + 1,
+                        memory_order_relaxed);
+}
+
+// Healing only improves the remap colors, and is tried only once. If the slot has changed, it was
+// by a store or by another healer, and either leaves those colors good. So no store is ever undone.
+gc_object *zmark_load_slow(gc_slot *slot, colored_pointer seen) {
+  count_one(&thread_state_of(mutator_current())->load_slow_paths);
+  gc_object *object = remap(seen);
+  race_point("load: about to heal");
+  slot_replace(slot, &seen, color_with(object, colors_improved(seen, COLOR_REMAP)));
+  return object;
+}
+
+void zmark_store_slow(gc_slot *slot, colored_pointer overwritten) {
+  thread_state *state = thread_state_of(mutator_current());
+  count_one(&state->store_slow_paths);
+  state->buffered[state->buffered_count++] = (buffered_store){slot, overwritten};
+  if (state->buffered_count == STORE_BUFFER_ENTRIES) thread_drain_stores(state);
+}
+
+void thread_drain_stores(thread_state *state) {
+  bool is_marking = generations[YOUNG].is_marking || generations[OLD].is_marking;
+  for (size_t i = 0; i < state->buffered_count; i++) {
+    const buffered_store *store = &state->buffered[i];
+    // An object that has yet to be relocated is in a generation that is not being marked.
+    const gc_object *lost = is_marking ? remap_without_copying(store->overwritten) : NULL;
+    if (lost) local_marks_add(&state->marks, lost);
+    bool is_in_heap = heap_offset(store->slot) < the_pages.heap.bytes;
+    if (is_in_heap && stamp_of(store->slot) & STAMP_OLD) remembered_add(store->slot);
+  }
+  state->buffered_count = 0;
+}
+
+void thread_flush(mutator *owner, void *unused) {
+  (void)unused;
+  thread_drain_stores(thread_state_of(owner));
+  local_marks_flush(&thread_state_of(owner)->marks);
+}
+
+// It does not heal the source: an array that is copied is often about to be dropped.
+GC_INLINE void copy_slot(gc_slot *to, const gc_slot *from) {
+  colored_pointer seen = slot_read(from);
+  gc_hook_store(to, seen & zmark_colors.load_bad ? remap(seen) : color_strip(seen));
+}
+
+void zmark_copy(gc_slot *to, gc_slot *from, size_t count) {
+  if ((uintptr_t)to - (uintptr_t)from >= count * sizeof *to)
+    for (size_t i = 0; i < count; i++) copy_slot(to + i, from + i);
+  else
+    while (count-- > 0) copy_slot(to + count, from + count);
+}

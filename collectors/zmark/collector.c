@@ -1,0 +1,128 @@
+// zmark: a concurrent, generational, relocating collector with colored pointers. This file is its
+// options and its table; docs/zmark.md is the guide.
+#include "collectors/common/prefetch_queue.h"
+#include "collectors/zmark/counters.h"
+#include "collectors/zmark/driver.h"
+#include "collectors/zmark/pacer.h"
+#include "collectors/zmark/remembered.h"
+#include "collectors/zmark/stacks.h"
+#include "runtime/allocation.h"
+#include "runtime/heap.h"
+
+static const gc_option options_table[] = {
+    {"generations", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
+     "Promote stable pages to an old generation; if off, every cycle marks the whole heap"},
+    {"stripes", GC_OPTION_INTEGER, "stripes", 1, MAX_STRIPES, "16", NULL,
+     "The most stripes that marking work is divided into, rounded down to a power of two"},
+    PREFETCH_OPTION("16"),
+    {0},
+};
+
+static const gc_collector_info info = {
+    .name = "zmark",
+    .summary = "Concurrent generational marking and relocation, with colored pointers",
+    .model = "hotspot-z",
+    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_SHOWN_BY_DEFAULT,
+    .options = options_table,
+};
+
+static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *error) {
+  the_settings = (zmark_settings){.is_generational = gc_options_number(options, "generations"),
+                                  .stripe_limit = (unsigned)gc_options_number(options, "stripes"),
+                                  .prefetch_distance = gc_options_number(options, "prefetch")};
+  the_counters = (zmark_counters){0};
+  zmark_weak_in_doubt = false;
+  colors_reset();
+  pacer_reset();
+  if (!pages_create(the_heap.bytes, error)) return false;
+  *layout = (gc_heap_layout){the_pages.heap.start, granules_to_bytes(the_pages.granule_count),
+                             .large_object_bytes = granule_bytes() / 2};
+  allocator_create();
+  return remembered_create(error) && generations_create(error) && drivers_start(error);
+}
+
+static void destroy(void) {
+  drivers_stop();
+  generations_destroy();
+  segments_destroy();
+  remembered_destroy();
+  allocator_destroy();
+  pages_destroy();
+}
+
+static bool attach(mutator *self, gc_error *error) {
+  (void)error;
+  thread_state *state = self->collector_state = table_new(sizeof *state);
+  local_marks_init(&state->marks);
+  pthread_mutex_init(&state->stack_lock, NULL);
+  stacks_skip_pass(state);
+  return true;
+}
+
+static void detach(mutator *self) {
+  thread_state *state = thread_state_of(self);
+  thread_flush(self, NULL);
+  COUNTER_ADD(load_barrier_slow_paths, state->load_slow_paths);
+  COUNTER_ADD(store_barrier_slow_paths, state->store_slow_paths);
+  pthread_mutex_destroy(&state->stack_lock);
+  table_free(state, sizeof *state);
+}
+
+static char *allocate_page(size_t bytes, bool is_large) {
+  size_t granules = granules_for(bytes), index = allocator_take(granules);
+  if (index == NO_REGION) return NULL;
+  char *start = granule_start(index);
+  page_begin(index, granules, is_large, start + bytes, generations[YOUNG].fresh_stamp);
+  return start;
+}
+
+static bool refill(mutator *self, size_t bytes) {
+  (void)bytes;
+  char *start = allocate_page(granule_bytes(), false);
+  if (start) mutator_set_buffer(self, start, start + granule_bytes());
+  return start;
+}
+
+static char *allocate_large(mutator *self, size_t bytes) {
+  (void)self;
+  return allocate_page(bytes, true);
+}
+
+static void retire(char *start, char *used_end) {
+  atomic_store_explicit(&the_pages.pages[granule_of(start)].top, used_end, memory_order_relaxed);
+}
+
+static void collect(mutator *self) {
+  (void)self;
+  driver_collect();
+}
+
+static gc_object *peek(const gc_slot *slot) {
+  colored_pointer pointer = slot_read(slot);
+  bool is_wild = heap_offset(color_strip(pointer)) >= the_pages.heap.bytes;
+  return is_wild ? color_strip(pointer) : remap_without_copying(pointer);
+}
+
+static bool is_allocated(const char *start, size_t bytes) {
+  size_t index = granule_of(start);
+  return stamp_at(index) != STAMP_FREE && the_pages.pages[index].granules > 0 &&
+         start + bytes <= the_pages.pages[index].top;
+}
+
+static const char *check_slot(const gc_slot *slot, const gc_object *target) {
+  if (!(stamp_of(slot) & STAMP_OLD)) return NULL;
+  if (slot_read(slot) == 0) return "an old object has a null that cannot trip the store barrier";
+  if (remembered_may_hold(slot)) return NULL;
+  if (target && stamp_of(target) & STAMP_YOUNG)
+    return "missing barrier: an old object points to a young one from a slot that is not "
+           "remembered";
+  return slot_read(slot) & zmark_colors.store_bad
+             ? NULL
+             : "missing barrier: a slot of an old object has good colors but is not remembered";
+}
+
+GC_REGISTER_COLLECTOR(.info = &info, .create = create, .destroy = destroy, .attach = attach,
+                      .detach = detach, .resume = stacks_resume, .refill = refill,
+                      .allocate_large = allocate_large, .retire = retire, .collect = collect,
+                      .counters = counters_read, .peek = peek, .is_allocated = is_allocated,
+                      .check_slot = check_slot);

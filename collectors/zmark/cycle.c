@@ -1,0 +1,149 @@
+#include "collectors/zmark/cycle.h"
+
+#include "collectors/zmark/counters.h"
+#include "collectors/zmark/mark.h"
+#include "collectors/zmark/pacer.h"
+#include "collectors/zmark/pauses.h"
+#include "collectors/zmark/relocate.h"
+#include "collectors/zmark/remembered.h"
+#include "collectors/zmark/weak.h"
+#include "runtime/events.h"
+#include "runtime/heap.h"
+
+// Held for a whole young cycle. An old cycle also holds it while it frees pages and starts to
+// relocate, so that the remembered set is never being scanned then.
+static pthread_mutex_t young_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static generation *const young = &generations[YOUNG], *const old = &generations[OLD];
+
+// Times the concurrent phases of one generation's cycle.
+typedef struct cycle {
+  generation *subject;
+  uint64_t start_ns, phase_start_ns;
+  size_t used_before;
+  selection selected;
+} cycle;
+
+static cycle cycle_begin(generation *subject) {
+  return (cycle){subject, gc_now_ns(), .used_before = allocator_report().used_bytes};
+}
+
+static void phase_begin(cycle *self) {
+  self->phase_start_ns = gc_now_ns();
+}
+
+#define PHASE_END(self, name)                                                                      \
+  ((self)->phase_start_ns =                                                                        \
+       event_end(GC_EVENT_PHASE, (self)->subject == young ? "young " name : "old " name, 0,        \
+                 (self)->phase_start_ns))
+
+// From mark start until every pointer is healed. False if it was aborted.
+static bool mark(cycle *self) {
+  generation *marked = self->subject;
+  phase_begin(self);
+  mark_handles(marked);
+  PHASE_END(self, "mark handles");
+  do {
+    phase_begin(self);
+    if (!mark_concurrently(marked)) return false;
+    PHASE_END(self, "mark");
+  } while (!pause_mark_end(marked));
+
+  phase_begin(self);
+  suspension_join();
+  if (marked->discovers_references) weak_process(marked);
+  forwardings_release(marked);
+  suspension_leave();
+  PHASE_END(self, "references");
+  return true;
+}
+
+// With nothing worth moving there is no flip, and so no pause and no slow loads.
+static void select_and_start_relocation(cycle *self, selection_goal goal) {
+  generation *marked = self->subject;
+  phase_begin(self);
+  suspension_join();
+  self->selected = select_pages(marked, goal);
+  suspension_leave();
+  PHASE_END(self, "select");
+  if (marked->relocation_count > 0) pause_relocate_start(marked);
+}
+
+static void relocate(cycle *self) {
+  if (self->subject->relocation_count == 0) return;
+  phase_begin(self);
+  relocate_all(self->subject);
+  PHASE_END(self, "relocate");
+}
+
+static void cycle_end(const cycle *self, const char *name) {
+  if (the_settings.is_aborting) return;
+  pause_to_verify();
+  event_end_cycle(name, self->start_ns, self->used_before, allocator_report().used_bytes);
+}
+
+// With the young lock.
+static selection run_young(mark_scope scope, selection_goal goal) {
+  if (the_settings.is_aborting) return (selection){0};
+  cycle self = cycle_begin(young);
+  young->wanted_workers = pacer_begin_young();
+  pause_mark_start(scope);
+  if (!mark(&self)) return (selection){0};
+  pacer_end_young_marking();
+  select_and_start_relocation(&self, goal);
+  relocate(&self);
+  pacer_end_young(&self.selected);
+
+  bool is_whole_heap = scope == MARK_WHOLE_HEAP_AS_YOUNG;
+  if (is_whole_heap) heap_report_live(self.selected.live_bytes);
+  COUNTER_ADD(full_cycles, is_whole_heap);
+  COUNTER_ADD(young_cycles, !is_whole_heap);
+  cycle_end(&self, is_whole_heap ? "full" : "young");
+  return self.selected;
+}
+
+size_t cycle_run_young(void) {
+  mark_scope scope = the_settings.is_generational ? MARK_YOUNG : MARK_WHOLE_HEAP_AS_YOUNG;
+  pthread_mutex_lock(&young_lock);
+  // While this waited for the lock, the young cycle that opens an old one may have done its job.
+  selection selected = pacer_wants_young() ? run_young(scope, (selection_goal){0}) : (selection){0};
+  pthread_mutex_unlock(&young_lock);
+  return selected.reclaimed_bytes;
+}
+
+// Follows the young cycle that opened it.
+static size_t run_old(cycle *self, selection_goal goal, size_t young_live_bytes) {
+  old->wanted_workers = pacer_choose_old_workers();
+  uint64_t start_ns = gc_now_ns();
+  if (the_settings.is_aborting || !mark(self)) return 0;
+
+  pthread_mutex_lock(&young_lock);
+  select_and_start_relocation(self, goal);
+  for (size_t i = 0; i < old->relocation_count; i++)
+    remembered_take_from_page(old->relocation_set[i]);
+  pthread_mutex_unlock(&young_lock);
+
+  relocate(self);
+  pacer_end_old(&self->selected, gc_now_ns() - start_ns);
+  heap_report_live(self->selected.live_bytes + young_live_bytes);
+  COUNTER_ADD(full_cycles, 1);
+  cycle_end(self, "full");
+  return self->selected.reclaimed_bytes;
+}
+
+size_t cycle_run_major(major_kind kind) {
+  selection_goal goal = {.is_last_resort = kind == MAJOR_LAST_RESORT};
+  pthread_mutex_lock(&young_lock);
+  if (pages_count_bytes(STAMP_OLD) == 0) {
+    size_t reclaimed = run_young(MARK_WHOLE_HEAP_AS_YOUNG, goal).reclaimed_bytes;
+    pthread_mutex_unlock(&young_lock);
+    return reclaimed;
+  }
+  size_t reclaimed = 0;
+  if (kind >= MAJOR_FULL)
+    reclaimed = run_young(MARK_YOUNG, (selection_goal){.promotes_all = true}).reclaimed_bytes;
+  cycle self = cycle_begin(old);
+  selection opening = run_young(MARK_YOUNG_AND_OLD, goal);
+  pthread_mutex_unlock(&young_lock);
+  return reclaimed + opening.reclaimed_bytes + run_old(&self, goal, opening.live_bytes);
+}

@@ -1,0 +1,23 @@
+// Collection cycles, step by step.
+#ifndef ZMARK_CYCLE_H
+#define ZMARK_CYCLE_H
+
+#include <gclab/base.h>
+
+typedef enum major_kind {
+  MAJOR_NONE,
+  MAJOR_ORDINARY,
+  // Finds all that is dead. What only an unreachable object of the other generation refers to
+  // survives an ordinary cycle, so this one first promotes every young object.
+  MAJOR_FULL,
+  MAJOR_LAST_RESORT, // Full, and also compacts all that it can.
+} major_kind;
+
+// One young cycle at a time runs, whether alone or to open an old one. Both functions return the
+// bytes reclaimed.
+size_t cycle_run_young(void);
+
+// Young cycles can run meanwhile.
+size_t cycle_run_major(major_kind kind);
+
+#endif

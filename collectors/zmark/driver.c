@@ -1,0 +1,148 @@
+#include "collectors/zmark/driver.h"
+
+#include "collectors/zmark/cycle.h"
+#include "collectors/zmark/generation.h"
+#include "collectors/zmark/pacer.h"
+#include "runtime/events.h"
+#include "runtime/heap.h"
+#include "runtime/threads.h"
+#include "runtime/topology.h"
+
+static struct drivers {
+  pthread_mutex_t lock;
+  pthread_cond_t young_wanted, major_wanted, major_ended;
+  pthread_t threads[GENERATION_COUNT];
+  unsigned started;
+  bool wants_young;
+  major_kind wanted_major, running_major;
+  uint64_t majors_begun, majors_ended;
+} drivers;
+
+static void request_major(major_kind kind) {
+  if (kind <= drivers.wanted_major) return;
+  drivers.wanted_major = kind;
+  pthread_cond_signal(&drivers.major_wanted);
+}
+
+void driver_request_cycle(void) {
+  pthread_mutex_lock(&drivers.lock);
+  drivers.wants_young = true;
+  pthread_cond_signal(&drivers.young_wanted);
+  pthread_mutex_unlock(&drivers.lock);
+}
+
+void driver_note_stall(void) {
+  // The processor that this mutator leaves idle can take another worker.
+  for (generation_id id = YOUNG; id < GENERATION_COUNT; id++)
+    generations[id].wanted_workers = pacer_most_workers();
+  driver_request_cycle();
+}
+
+void driver_collect(void) {
+  uint64_t start_ns = gc_now_ns();
+  gc_blocking_begin();
+  pacer_add_urgency(1);
+  pthread_mutex_lock(&drivers.lock);
+  request_major(MAJOR_FULL);
+  for (uint64_t needed = drivers.majors_begun + 1; drivers.majors_ended < needed;)
+    pthread_cond_wait(&drivers.major_ended, &drivers.lock);
+  pthread_mutex_unlock(&drivers.lock);
+  pacer_add_urgency(-1);
+  gc_blocking_end();
+  event_end(GC_EVENT_STALL, "forced collection", mutator_current()->id, start_ns);
+}
+
+// Whether a cycle left a stall waiting that was there before it, or left the heap all but full.
+static bool is_insufficient(const allocator_status *before, const allocator_status *after,
+                            size_t reclaimed_bytes) {
+  return (after->oldest_stall > 0 && after->oldest_stall <= before->stalls_begun) ||
+         heap_is_poor_yield(before->available_bytes + reclaimed_bytes);
+}
+
+// A stall escalates: a young cycle, then a major one, then the last resort. The heap is full only
+// if the last resort began after the stall did and still did not satisfy it.
+static void *young_driver_main(void *unused) {
+  pthread_mutex_lock(&drivers.lock);
+  while (!the_settings.is_aborting) {
+    if (!drivers.wants_young) {
+      pthread_cond_wait(&drivers.young_wanted, &drivers.lock);
+      continue;
+    }
+    drivers.wants_young = false;
+    bool is_major_under_way = drivers.running_major || drivers.wanted_major;
+    if (!is_major_under_way && pacer_wants_major()) {
+      request_major(MAJOR_ORDINARY); // It opens with the young cycle that was asked for.
+      continue;
+    }
+    pthread_mutex_unlock(&drivers.lock);
+    allocator_status before = allocator_report();
+    size_t reclaimed_bytes = cycle_run_young();
+    allocator_status after = allocator_report();
+    pthread_mutex_lock(&drivers.lock);
+    if (is_insufficient(&before, &after, reclaimed_bytes)) {
+      if (!drivers.running_major) request_major(MAJOR_ORDINARY);
+    } else if (after.oldest_stall > 0) {
+      drivers.wants_young = true;
+    }
+  }
+  pthread_mutex_unlock(&drivers.lock);
+  return unused;
+}
+
+// Returns what must run next.
+static major_kind run_major(major_kind kind) {
+  allocator_status before = allocator_report();
+  size_t reclaimed_bytes = cycle_run_major(kind);
+  size_t yield_bytes = before.available_bytes + reclaimed_bytes;
+  if (kind == MAJOR_LAST_RESORT || !heap_is_poor_yield(yield_bytes))
+    allocator_set_thrashing(heap_is_thrashing(yield_bytes));
+  if (kind == MAJOR_LAST_RESORT) allocator_refuse_stalls(before.stalls_begun);
+
+  allocator_status after = allocator_report();
+  if (after.oldest_stall > 0) driver_request_cycle();
+  bool escalates = kind == MAJOR_ORDINARY && is_insufficient(&before, &after, reclaimed_bytes);
+  return escalates ? MAJOR_LAST_RESORT : MAJOR_NONE;
+}
+
+static void *major_driver_main(void *unused) {
+  pthread_mutex_lock(&drivers.lock);
+  while (!the_settings.is_aborting) {
+    if (!drivers.wanted_major) {
+      pthread_cond_wait(&drivers.major_wanted, &drivers.lock);
+      continue;
+    }
+    major_kind kind = drivers.running_major = drivers.wanted_major;
+    drivers.wanted_major = MAJOR_NONE;
+    drivers.majors_begun++;
+    pthread_mutex_unlock(&drivers.lock);
+    major_kind next = run_major(kind);
+    pthread_mutex_lock(&drivers.lock);
+    request_major(next);
+    drivers.running_major = MAJOR_NONE;
+    drivers.majors_ended++;
+    pthread_cond_broadcast(&drivers.major_ended);
+  }
+  pthread_mutex_unlock(&drivers.lock);
+  return unused;
+}
+
+bool drivers_start(gc_error *error) {
+  drivers = (struct drivers){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                             PTHREAD_COND_INITIALIZER, .major_ended = PTHREAD_COND_INITIALIZER};
+  for (; drivers.started < GENERATION_COUNT; drivers.started++)
+    if (!topology_start_worker(&drivers.threads[drivers.started], 0, BIND_TO_NODE,
+                               drivers.started == YOUNG ? young_driver_main : major_driver_main,
+                               NULL, error))
+      return false;
+  return true;
+}
+
+void drivers_stop(void) {
+  if (drivers.started == 0) return;
+  pthread_mutex_lock(&drivers.lock);
+  the_settings.is_aborting = true;
+  pthread_cond_signal(&drivers.young_wanted);
+  pthread_cond_signal(&drivers.major_wanted);
+  pthread_mutex_unlock(&drivers.lock);
+  while (drivers.started > 0) pthread_join(drivers.threads[--drivers.started], NULL);
+}

@@ -1,0 +1,49 @@
+#include "collectors/zmark/forwarding.h"
+
+static size_t forwarding_bytes(void) {
+  return sizeof(forwarding) + blocks_per_granule() * sizeof(group);
+}
+
+void forwarding_add(generation *owner, size_t granule) {
+  forwarding *added = table_new(forwarding_bytes());
+  added->owner = owner;
+  added->granule = granule;
+  pthread_mutex_init(&added->remembered_lock, NULL);
+  const uint64_t *marks = granule_bits(&the_pages.marks, granule);
+  for (size_t block = 0, blocks = blocks_per_granule(); block < blocks; block++)
+    added->groups[block].marks = marks[block];
+  page_forget_marks(granule);
+  owner->relocation_set[owner->relocation_count++] = added;
+  // Nobody uses it before relocate start, since all pointers to the page are good until then.
+  atomic_store_explicit(&owner->forwarding_table[granule], added, memory_order_release);
+}
+
+void forwardings_release(generation *owner) {
+  while (owner->relocation_count > 0) {
+    forwarding *released = owner->relocation_set[--owner->relocation_count];
+    atomic_store_explicit(&owner->forwarding_table[released->granule], NULL, memory_order_relaxed);
+    table_free(released->remembered, blocks_per_granule() * sizeof(uint64_t));
+    pthread_mutex_destroy(&released->remembered_lock);
+    table_free(released, forwarding_bytes());
+  }
+}
+
+// The old page may be gone, so sizes are read from the copies.
+gc_slot *forward_slot(forwarding *from, const gc_slot *slot) {
+  size_t block = block_in_granule(slot), word = bit_of(slot) % WORD_BITS;
+  uint64_t marks_up_to_slot = from->groups[block].marks & bitmap_run_in_word(0, word + 1);
+  for (; !marks_up_to_slot; word += WORD_BITS) {
+    if (block == 0) return NULL;
+    marks_up_to_slot = from->groups[--block].marks;
+  }
+
+  char *copy = relocate_group(from, block);
+  for (uint64_t marks = from->groups[block].marks; marks;) {
+    size_t first = (size_t)__builtin_ctzll(marks);
+    size_t words = gc_object_bytes((gc_object *)copy) / GC_ALIGNMENT;
+    if (word >= first && word < first + words) return (gc_slot *)copy + (word - first);
+    marks &= ~bitmap_run_in_word(first, words);
+    copy += words * GC_ALIGNMENT;
+  }
+  return NULL;
+}

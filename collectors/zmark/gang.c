@@ -1,0 +1,91 @@
+#include "collectors/zmark/gang.h"
+
+#include "runtime/memory.h"
+#include "runtime/topology.h"
+
+typedef struct helper {
+  gang *workers;
+  unsigned index;
+  pthread_t thread;
+  pthread_cond_t called;
+  bool is_called;
+} helper;
+
+struct gang {
+  pthread_mutex_t lock;
+  pthread_cond_t finished;
+  gang_work *work; // Null tells the helpers to exit.
+  void *context;
+  unsigned size, started, unfinished;
+  helper helpers[]; // The first stands for the driver and has no thread.
+};
+
+static void work_joined(gang_work *work, unsigned worker, void *context) {
+  suspension_join();
+  work(worker, context);
+  suspension_leave();
+}
+
+static void *helper_main(void *argument) {
+  helper *self = argument;
+  gang *workers = self->workers;
+  pthread_mutex_lock(&workers->lock);
+  for (;;) {
+    while (!self->is_called) pthread_cond_wait(&self->called, &workers->lock);
+    self->is_called = false;
+    if (!workers->work) break;
+    pthread_mutex_unlock(&workers->lock);
+    work_joined(workers->work, self->index, workers->context);
+    pthread_mutex_lock(&workers->lock);
+    if (--workers->unfinished == 0) pthread_cond_signal(&workers->finished);
+  }
+  pthread_mutex_unlock(&workers->lock);
+  return NULL;
+}
+
+static void call_helpers(gang *workers, unsigned count, gang_work *work, void *context) {
+  pthread_mutex_lock(&workers->lock);
+  workers->work = work;
+  workers->context = context;
+  workers->unfinished = count - 1;
+  for (unsigned i = 1; i < count; i++) {
+    workers->helpers[i].is_called = true;
+    pthread_cond_signal(&workers->helpers[i].called);
+  }
+  pthread_mutex_unlock(&workers->lock);
+}
+
+void gang_run(gang *workers, unsigned count, gang_work *work, void *context) {
+  call_helpers(workers, count, work, context);
+  work_joined(work, 0, context);
+  pthread_mutex_lock(&workers->lock);
+  while (workers->unfinished > 0) pthread_cond_wait(&workers->finished, &workers->lock);
+  pthread_mutex_unlock(&workers->lock);
+}
+
+static size_t gang_bytes(unsigned size) {
+  return sizeof(gang) + size * sizeof(helper);
+}
+
+gang *gang_new(unsigned size, gc_error *error) {
+  gang *workers = table_new(gang_bytes(size));
+  *workers =
+      (gang){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .size = size, .started = 1};
+  for (; workers->started < size; workers->started++) {
+    helper *next = &workers->helpers[workers->started];
+    *next = (helper){workers, workers->started, .called = PTHREAD_COND_INITIALIZER};
+    if (!topology_start_worker(&next->thread, next->index, BIND_TO_NODE, helper_main, next,
+                               error)) {
+      gang_free(workers);
+      return NULL;
+    }
+  }
+  return workers;
+}
+
+void gang_free(gang *workers) {
+  if (!workers) return;
+  call_helpers(workers, workers->started, NULL, NULL);
+  for (unsigned i = 1; i < workers->started; i++) pthread_join(workers->helpers[i].thread, NULL);
+  table_free(workers, gang_bytes(workers->size));
+}

@@ -1,0 +1,16 @@
+// A generation's workers. The driver is worker 0, so work for one needs no wake-up.
+#ifndef ZMARK_GANG_H
+#define ZMARK_GANG_H
+
+#include "collectors/zmark/suspension.h"
+
+typedef struct gang gang;
+typedef void gang_work(unsigned worker, void *context);
+
+gang *gang_new(unsigned size, gc_error *error);
+void gang_free(gang *workers);
+
+// Runs `work` on `count` workers, each joined, and waits for them. The caller must not have joined.
+void gang_run(gang *workers, unsigned count, gang_work *work, void *context);
+
+#endif

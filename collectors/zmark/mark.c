@@ -1,0 +1,197 @@
+#include "collectors/zmark/mark.h"
+
+#include "collectors/common/prefetch_queue.h"
+#include "collectors/zmark/counters.h"
+#include "collectors/zmark/marker.h"
+#include "collectors/zmark/remembered.h"
+#include "collectors/zmark/thread_state.h"
+#include "runtime/handles.h"
+#include "runtime/heap.h"
+
+enum { ENTRIES_PER_CHECK = 32, MAX_PROACTIVE_FLUSHES = 10 };
+
+// A round lasts from starting the workers until all have stopped.
+typedef struct mark_round {
+  generation *marked;
+  unsigned worker_count;
+  unsigned proactive_flushes; // Worker 0 only.
+} mark_round;
+
+// The next part of the remembered set to scan. It outlasts a round, so that a restart loses none.
+static atomic_size_t next_remembered_part;
+
+static mark_stacks *own_stacks(marker *self) {
+  return &self->marks.of[self->marked->id];
+}
+
+static bool must_stop(const marker *self) {
+  return atomic_load_explicit(&the_settings.is_aborting, memory_order_relaxed) ||
+         atomic_load_explicit(&self->marked->wanted_workers, memory_order_relaxed) !=
+             self->worker_count;
+}
+
+// What a busy worker does every few entries. False if it must stop.
+static bool look_around(marker *self) {
+  stripe_set *stripes = &self->marked->stripes;
+  unsigned stripe_count = stripes_adapt(stripes), home = self->worker & (stripe_count - 1);
+  if (home != self->home || atomic_load_explicit(&stripes->idle, memory_order_relaxed) > 0)
+    mark_stacks_publish(own_stacks(self));
+  self->stripe_count = stripe_count;
+  self->home = home;
+  suspension_yield();
+  return !must_stop(self);
+}
+
+// Empties the home stripe: the private segment first, then the shared list. False if it must stop.
+static bool drain(marker *self) {
+  mark_stacks *stacks = own_stacks(self);
+  uintptr_t entries[PREFETCH_QUEUE_SLOTS];
+  prefetch_queue queue = {entries, .distance = the_settings.prefetch_distance};
+  for (unsigned visited = 1;; visited++) {
+    struct stack_cursor *home = &stacks->cursors[self->home];
+    while (prefetch_queue_has_room(&queue) && !cursor_is_empty(home)) {
+      uintptr_t entry = *--home->top;
+      __builtin_prefetch((void *)entry, 1);
+      prefetch_queue_add(&queue, entry);
+    }
+    if (GC_UNLIKELY(visited % ENTRIES_PER_CHECK == 0) && !look_around(self)) break;
+    if (GC_LIKELY(!prefetch_queue_is_empty(&queue)))
+      marker_visit(self, prefetch_queue_take(&queue));
+    else if (cursor_is_empty(&stacks->cursors[self->home]) &&
+             !mark_stacks_take_shared(stacks, self->home, self->home))
+      return true;
+  }
+  while (!prefetch_queue_is_empty(&queue)) marker_push(self, prefetch_queue_take(&queue), true);
+  return false;
+}
+
+static bool steal(marker *self) {
+  if (mark_stacks_take_own(own_stacks(self), self->home)) return true;
+  for (unsigned step = 1; step <= MAX_STRIPES; step++)
+    if (mark_stacks_take_shared(own_stacks(self), self->home, (self->home + step) % MAX_STRIPES))
+      return true;
+  return false;
+}
+
+// Has every mutator publish its work, and says whether there is any now.
+static bool flush_mutators(const generation *marked) {
+  handshake_run(thread_flush, NULL);
+  return !stripes_are_empty(&marked->stripes);
+}
+
+// Fetching the mutators' work while the other workers are still awake saves a round.
+static bool flush_proactively(marker *self, mark_round *round) {
+  if (self->worker != 0 || round->proactive_flushes == MAX_PROACTIVE_FLUSHES) return false;
+  round->proactive_flushes++;
+  COUNTER_ADD(proactive_flushes, 1);
+  return flush_mutators(self->marked);
+}
+
+// The partial mode: it does all the work it can find, but never offers to terminate.
+static bool drain_and_steal(marker *self) {
+  do {
+    if (!drain(self)) return false;
+  } while (steal(self));
+  return true;
+}
+
+static bool mark_until_terminated(marker *self, mark_round *round) {
+  for (;;) {
+    if (!drain_and_steal(self)) return false;
+    if (flush_proactively(self, round)) continue;
+    if (stripes_offer_termination(&self->marked->stripes)) return true;
+  }
+}
+
+// A slot that a mutator has stored to since mark start is skipped: its store barrier marks the old
+// value and remembers the slot. Any other is left for the next store to trip over.
+static void visit_remembered_slot(gc_slot *slot, void *context) {
+  marker *self = context;
+  const gc_object *target =
+      heal(slot, zmark_colors.store_bad, COLOR_MARK_YOUNG, COLOR_UNREMEMBERED);
+  if (!target || stamp_of(target) & STAMP_OLD) return;
+  remembered_add(slot);
+  marker_reach(self, target, 0);
+}
+
+// Draining between parts keeps the stacks small and the objects in cache.
+static bool scan_remembered_set(marker *self) {
+  if (self->marked->id != YOUNG) return true;
+  for (size_t part; (part = next_remembered_part++) < remembered_part_count();) {
+    if (!remembered_scan_part(part, visit_remembered_slot, self)) continue;
+    race_point("mark: between remembered pages");
+    if (!look_around(self) || !drain_and_steal(self)) return false;
+  }
+  return true;
+}
+
+static void mark_on_worker(unsigned worker, void *context) {
+  mark_round *round = context;
+  marker self;
+  marker_begin(&self, round->marked, worker, round->worker_count);
+  bool has_terminated = scan_remembered_set(&self) && mark_until_terminated(&self, round);
+  marker_end(&self);
+  if (!has_terminated) stripes_leave_round(&round->marked->stripes);
+}
+
+static bool has_remembered_parts_left(const generation *marked) {
+  return marked->id == YOUNG && next_remembered_part < remembered_part_count();
+}
+
+bool mark_concurrently(generation *marked) {
+  for (;;) {
+    mark_round round = {marked, .worker_count = marked->wanted_workers};
+    stripes_begin_round(&marked->stripes, round.worker_count, the_settings.stripe_limit);
+    gang_run(marked->workers, round.worker_count, mark_on_worker, &round);
+    if (the_settings.is_aborting) return false;
+    if (round.worker_count != marked->wanted_workers || has_remembered_parts_left(marked)) {
+      COUNTER_ADD(mark_restarts, 1);
+      continue;
+    }
+    // A weak load that revived an object has pushed it, so it shows up here as work.
+    COUNTER_ADD(termination_flushes, 1);
+    if (!flush_mutators(marked)) return true;
+  }
+}
+
+bool mark_try_end(generation *marked) {
+  FOR_EACH_MUTATOR (each) mark_stacks_flush(&thread_state_of(each)->marks.of[marked->id]);
+  if (!stripes_are_empty(&marked->stripes)) {
+    COUNTER_ADD(mark_continues, 1);
+    return false;
+  }
+  marked->is_marking = false;
+  if (marked->id == YOUNG) remembered_scan_done();
+  return true;
+}
+
+void mark_verify_no_work(generation *marked) {
+  if (!the_heap.verify) return;
+  FOR_EACH_MUTATOR (each) mark_stacks_flush(&thread_state_of(each)->marks.of[marked->id]);
+  if (!stripes_are_empty(&marked->stripes))
+    heap_fatal(GC_CORRUPT, "a mark stack has entries outside a marking");
+}
+
+// Each generation improves only its own colors, and marks only its own objects. So an old object
+// that waits for its finalizer is not made strongly reachable by a young marking.
+static void visit_handle(gc_handle *handle, void *context) {
+  marker *self = context;
+  const generation *marked = self->marked;
+  const gc_object *target = heal(handle_slot(handle), COLOR_ALL, marked->mark_colors, 0);
+  bool is_finalizable = marked->discovers_references && handle->is_finalizable;
+  if (target && stamp_of(target) == marked->markable_stamp)
+    marker_reach(self, target, is_finalizable ? ENTRY_FINALIZABLE : 0);
+  suspension_yield();
+}
+
+static void mark_handles_on_worker(unsigned worker, void *marked) {
+  marker self;
+  marker_begin(&self, marked, worker, 1);
+  handles_for_each(visit_handle, &self);
+  marker_end(&self);
+}
+
+void mark_handles(generation *marked) {
+  if (marked->id == YOUNG) next_remembered_part = 0;
+  gang_run(marked->workers, 1, mark_handles_on_worker, marked);
+}

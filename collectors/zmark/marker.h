@@ -1,0 +1,122 @@
+// One worker's view of a marking, and what it does with a slot or an object.
+//
+// An entry of a mark stack is an object to mark, count and follow, or a piece of an array to
+// follow. Marking an object needs its size, so it is done when the entry is popped and the header
+// has been prefetched. That leaves an entry one flag: whether it is reached only from a finalizer.
+#ifndef ZMARK_MARKER_H
+#define ZMARK_MARKER_H
+
+#include "collectors/common/array_piece.h"
+#include "collectors/zmark/forwarding.h"
+#include "runtime/race.h"
+
+enum { ENTRY_FINALIZABLE = 1 };
+enum { LIVE_CACHE_ENTRIES = 1024 };
+
+typedef struct marker {
+  generation *marked;
+  unsigned worker, worker_count;
+  unsigned stripe_count, home;
+  page_stamp markable_stamp;
+  local_marks marks;
+  work_stack discovered;
+  size_t marked_objects;
+  // Live bytes are summed here by page, so that most objects need no atomic addition.
+  struct live_sum {
+    uint32_t granule;
+    size_t bytes;
+  } live_cache[LIVE_CACHE_ENTRIES];
+} marker;
+
+void marker_begin(marker *self, generation *marked, unsigned worker, unsigned worker_count);
+
+// Publishes all that the marker holds, for both generations.
+void marker_end(marker *self);
+
+void marker_evict_live_sum(struct live_sum *sum);
+
+// Marks and follows what is not a plain object reached strongly.
+void marker_visit_unusual(marker *self, uintptr_t entry);
+
+// Improves these colors of a slot, and its remap colors. Returns its target, or null if there is
+// none or if the slot has none of the `bad` colors, because it has been dealt with.
+//
+// It tries again only while the slot is still bad. A store makes it good, and so is never undone.
+GC_INLINE gc_object *heal(gc_slot *slot, uint64_t bad, uint64_t improved, uint64_t added) {
+  for (colored_pointer seen = slot_read(slot); seen & bad;) {
+    gc_object *target = seen & zmark_colors.load_bad ? remap(seen) : color_strip(seen);
+    uint64_t colors = colors_improved(seen, improved | COLOR_REMAP) | added;
+    race_point("mark: about to heal");
+    if (slot_replace(slot, &seen, color_with(target, colors))) return target;
+  }
+  return NULL;
+}
+
+GC_INLINE void marker_push(marker *self, uintptr_t entry, bool is_wanted) {
+  mark_stacks_push_if(&self->marks.of[self->marked->id], self->stripe_count, entry, is_wanted);
+}
+
+GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t flags) {
+  if (GC_LIKELY(stamp_of(target) == self->markable_stamp))
+    marker_push(self, (uintptr_t)target | flags, !is_marked(target));
+  else if (self->marked->marks_old)
+    local_marks_add(&self->marks, target); // Old marking does not trace through young objects.
+}
+
+// Heals a slot of an object of the marked generation. A young slot becomes wholly good, so that
+// stores to it take the fast path. An old one keeps the colors that the remembered set relies on.
+GC_INLINE gc_object *marker_heal(const marker *self, gc_slot *slot, uintptr_t flags) {
+  const generation *marked = self->marked;
+  uint64_t improved = marked->id == YOUNG ? COLOR_ALL : COLOR_MARK_OLD | COLOR_FINALIZABLE;
+  uint64_t stale = zmark_colors.store_bad & marked->mark_colors;
+  // A slot seen from a finalizer must be seen again if a strong path to it turns up.
+  return flags & ENTRY_FINALIZABLE ? heal(slot, stale, improved, COLOR_FINALIZABLE)
+                                   : heal(slot, stale | COLOR_FINALIZABLE, improved, 0);
+}
+
+GC_INLINE void marker_follow(marker *self, slot_range slots, uintptr_t flags) {
+  while (GC_UNLIKELY(slots.count > PIECE_SLOTS)) marker_push(self, piece_cut(&slots) | flags, true);
+  // Backwards, so that the first slot is traced first.
+  for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
+    const gc_object *target = marker_heal(self, slot, flags);
+    if (target) marker_reach(self, target, flags);
+  }
+}
+
+// Sets an object's bits in a mark bitmap. True for exactly one caller.
+GC_INLINE bool claim_in(const mapping *bitmap, const gc_object *object, size_t bytes, bool alone) {
+  size_t bit = bit_of(object);
+  uint64_t *word = (uint64_t *)bitmap->start + bit / WORD_BITS;
+  uint64_t run = bitmap_run_in_word(bit, bytes / GC_ALIGNMENT), seen = bitmap_word(word);
+  while (!(seen & run)) {
+    if (alone) __atomic_store_n(word, seen | run, __ATOMIC_RELAXED);
+    if (alone || __atomic_compare_exchange_n(word, &seen, seen | run, true, __ATOMIC_RELAXED,
+                                             __ATOMIC_RELAXED))
+      return true;
+  }
+  return false;
+}
+
+GC_INLINE bool marker_mark(marker *self, const gc_object *object, size_t bytes) {
+  if (!claim_in(&the_pages.marks, object, bytes, self->worker_count == 1)) return false;
+  size_t granule = granule_of(object);
+  struct live_sum *sum = &self->live_cache[granule % LIVE_CACHE_ENTRIES];
+  if (GC_UNLIKELY(sum->granule != granule)) {
+    marker_evict_live_sum(sum);
+    sum->granule = (uint32_t)granule;
+  }
+  sum->bytes += bytes;
+  self->marked_objects++;
+  return true;
+}
+
+GC_INLINE void marker_visit(marker *self, uintptr_t entry) {
+  gc_object *object = (gc_object *)entry;
+  if (GC_UNLIKELY(entry_address(entry) != object ||
+                  gc_header_kind(object->header) != GC_KIND_PLAIN))
+    marker_visit_unusual(self, entry);
+  else if (marker_mark(self, object, gc_header_bytes(object->header)))
+    marker_follow(self, (slot_range){gc_slots(object), gc_header_slots(object->header)}, 0);
+}
+
+#endif

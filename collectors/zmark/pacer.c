@@ -1,0 +1,216 @@
+// A young cycle frees nothing until its marking ends. With allocation at rate R and a marking that
+// takes T, it must start while R × T bytes are still free, and no earlier than a margin needs,
+// because each byte still free at its start is one that the cycle does not get back.
+//
+// If it falls behind even so, with F bytes free and time t to go, mutators are held to the rate
+// F / t by short sleeps. That spreads the shortfall over the marking, where a stall would pile it
+// up at the end.
+#include "collectors/zmark/pacer.h"
+
+#include "runtime/heap.h"
+#include "runtime/race.h"
+#include "runtime/threads.h"
+#include "runtime/topology.h"
+
+#include <math.h>
+
+static const double START_MARGIN = 1.5;
+static const double FIXED_CYCLE_NS = 1e6; // Wake-ups, pauses and handshakes on a busy machine.
+static const double FIRST_NS_PER_BYTE = 0.5;
+static const double RATE_WINDOW_NS = 1e6, SMOOTHING = 0.25;
+static const double MIN_DELAY_NS = 100e3, MAX_DELAY_NS = 1e6;
+// Old objects may die without any being promoted, so at least this share is suspected.
+static const double MIN_OLD_GARBAGE_SHARE = 0.05;
+enum { STRESS_GRANULES = 4 };
+
+static struct pacer {
+  pthread_mutex_t lock;
+  int urgency;
+
+  double rate; // Bytes per nanosecond, were no mutator held up.
+  double window_bytes, window_wait_ns;
+  uint64_t window_start_ns;
+
+  // The work of a young marking is its live bytes, and those promoted just before.
+  double ns_per_work_byte; // On one worker.
+  double young_live_bytes, promoted_bytes;
+  double growth;                  // Of the young live bytes, per byte allocated.
+  uint64_t allocated_at_start;    // Of the latest young cycle.
+  uint64_t allocated_in_interval; // Between its start and the one before.
+
+  bool is_requested, is_running, is_marking;
+  unsigned workers;
+  uint64_t start_ns;
+  double predicted_ns, marking_ns;
+  double next_allocation_ns; // When the allowed rate has caught up with the mutators.
+
+  double old_ns;           // The latest old cycle's length.
+  double unexamined_bytes; // Promoted since it began.
+  double old_death_share;  // Of such bytes, the last time.
+  double wasted_young_ns;  // What old garbage has cost young cycles since.
+} pacer;
+
+void pacer_reset(void) {
+  pacer =
+      (struct pacer){PTHREAD_MUTEX_INITIALIZER, .window_start_ns = gc_now_ns(),
+                     .ns_per_work_byte = FIRST_NS_PER_BYTE, .growth = 1, .old_death_share = 0.25};
+}
+
+static double smoothed(double average, double latest) {
+  return average + SMOOTHING * (latest - average);
+}
+
+static double predict_marking_ns(const allocator_status *status) {
+  double allocated = (double)(status->allocated_bytes - pacer.allocated_at_start);
+  double live = fmin(pacer.young_live_bytes + pacer.growth * allocated, (double)status->used_bytes);
+  return (live + pacer.promoted_bytes) * pacer.ns_per_work_byte;
+}
+
+static bool is_time_for_young(const allocator_status *status) {
+  double allocated = (double)(status->allocated_bytes - pacer.allocated_at_start);
+  if (the_heap.stress) return allocated >= (double)granules_to_bytes(STRESS_GRANULES);
+  double needed = pacer.rate * (START_MARGIN * predict_marking_ns(status) + FIXED_CYCLE_NS);
+  // Starting earlier than half way would only make cycles run back to back for less each.
+  return (double)status->available_bytes <= fmin(needed, allocated);
+}
+
+// It follows a rise at once and a fall slowly: starting early is the cheaper mistake.
+static void measure_rate(size_t bytes, uint64_t now_ns) {
+  pacer.window_bytes += (double)bytes;
+  double elapsed_ns = (double)(now_ns - pacer.window_start_ns);
+  double running_ns = elapsed_ns - pacer.window_wait_ns / fmax(threads_count(), 1);
+  if (running_ns < RATE_WINDOW_NS) return;
+  double latest = pacer.window_bytes / running_ns;
+  pacer.rate = latest > pacer.rate ? (pacer.rate + latest) / 2 : smoothed(pacer.rate, latest);
+  pacer.window_bytes = pacer.window_wait_ns = 0;
+  pacer.window_start_ns = now_ns;
+}
+
+static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
+  double elapsed_ns = (double)(now_ns - pacer.start_ns);
+  // Once the prediction has run out, expect a little more each time.
+  double left_ns = fmax(pacer.predicted_ns - elapsed_ns, elapsed_ns / 8);
+  double share = (double)bytes / (double)(status->available_bytes + bytes);
+  pacer.next_allocation_ns =
+      fmax(pacer.next_allocation_ns, (double)now_ns - MIN_DELAY_NS) + share * left_ns;
+  double delay_ns = pacer.next_allocation_ns - (double)now_ns;
+  return delay_ns < MIN_DELAY_NS ? 0 : (uint64_t)fmin(delay_ns, MAX_DELAY_NS);
+}
+
+pace pacer_note_allocation(size_t bytes, const allocator_status *status) {
+  pace advice = {0};
+  pthread_mutex_lock(&pacer.lock);
+  uint64_t now_ns = gc_now_ns();
+  measure_rate(bytes, now_ns);
+  if (!pacer.is_requested && !pacer.is_running &&
+      status->allocated_bytes > pacer.allocated_at_start)
+    advice.should_start_cycle = pacer.is_requested = is_time_for_young(status);
+  if (pacer.is_marking) advice.delay_ns = delay_for(bytes, status, now_ns);
+  pthread_mutex_unlock(&pacer.lock);
+  return advice;
+}
+
+void pacer_note_wait(uint64_t wait_ns) {
+  pthread_mutex_lock(&pacer.lock);
+  pacer.window_wait_ns += (double)wait_ns;
+  pthread_mutex_unlock(&pacer.lock);
+}
+
+void pacer_add_urgency(int waiters) {
+  pthread_mutex_lock(&pacer.lock);
+  pacer.urgency += waiters;
+  pthread_mutex_unlock(&pacer.lock);
+}
+
+bool pacer_wants_young(void) {
+  bool has_stall = allocator_report().oldest_stall > 0;
+  pthread_mutex_lock(&pacer.lock);
+  bool wants = pacer.is_requested || has_stall;
+  pthread_mutex_unlock(&pacer.lock);
+  return wants;
+}
+
+// Garbage in the old generation makes young cycles come more often. An old cycle is due when that
+// has cost as much as one would.
+bool pacer_wants_major(void) {
+  if (the_heap.stress) return race_random(4) == 0;
+  pthread_mutex_lock(&pacer.lock);
+  double predicted_ns = pacer.old_ns + pacer.unexamined_bytes * FIRST_NS_PER_BYTE;
+  bool wants = pacer.wasted_young_ns > predicted_ns;
+  pthread_mutex_unlock(&pacer.lock);
+  return wants;
+}
+
+unsigned pacer_most_workers(void) {
+  if (the_heap.stress) return 1 + (unsigned)race_random(the_heap.gc_threads);
+  return (unsigned)fmin(the_heap.gc_threads, topology_usable_cpus());
+}
+
+// The fewest that meet the deadline, among the processors that mutators leave. Taking a mutator's
+// would slow it just as pacing does, but less evenly.
+static unsigned choose_workers(double wanted, const allocator_status *status) {
+  if (the_heap.stress || pacer.urgency > 0 || status->oldest_stall > 0) return pacer_most_workers();
+  double spare = (double)topology_usable_cpus() - threads_count();
+  double most = fmin(pacer_most_workers(), fmax(spare, ceil(topology_usable_cpus() / 4.0)));
+  return (unsigned)fmax(fmin(ceil(wanted), most), 1);
+}
+
+unsigned pacer_choose_old_workers(void) {
+  allocator_status status = allocator_report();
+  pthread_mutex_lock(&pacer.lock);
+  unsigned workers = choose_workers(pacer.workers, &status);
+  pthread_mutex_unlock(&pacer.lock);
+  return workers;
+}
+
+unsigned pacer_begin_young(void) {
+  allocator_status status = allocator_report();
+  pthread_mutex_lock(&pacer.lock);
+  double serial_ns = predict_marking_ns(&status);
+  unsigned workers = pacer.workers =
+      choose_workers(serial_ns * pacer.rate / ((double)status.available_bytes + 1), &status);
+  pacer.predicted_ns = serial_ns / workers;
+  pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
+  pacer.allocated_at_start = status.allocated_bytes;
+  pacer.start_ns = gc_now_ns();
+  pacer.next_allocation_ns = 0;
+  pacer.is_requested = false;
+  pacer.is_running = pacer.is_marking = true;
+  pthread_mutex_unlock(&pacer.lock);
+  return workers;
+}
+
+void pacer_end_young_marking(void) {
+  pthread_mutex_lock(&pacer.lock);
+  pacer.marking_ns = (double)(gc_now_ns() - pacer.start_ns);
+  pacer.is_marking = false;
+  pthread_mutex_unlock(&pacer.lock);
+}
+
+void pacer_end_young(const selection *result) {
+  double old_bytes = (double)pages_count_bytes(STAMP_OLD);
+  pthread_mutex_lock(&pacer.lock);
+  double live = (double)result->live_bytes, work = live + pacer.promoted_bytes;
+  double latest = pacer.marking_ns * pacer.workers / (work + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
+  pacer.ns_per_work_byte = (pacer.ns_per_work_byte + latest) / 2;
+  double grown = live - pacer.young_live_bytes;
+  pacer.growth = fmin(fmax(grown / ((double)pacer.allocated_in_interval + 1), 0), 1);
+  pacer.promoted_bytes = (double)result->promoted_bytes;
+  pacer.young_live_bytes = live - pacer.promoted_bytes;
+
+  double garbage =
+      fmax(pacer.unexamined_bytes * pacer.old_death_share, old_bytes * MIN_OLD_GARBAGE_SHARE);
+  pacer.wasted_young_ns += (double)(gc_now_ns() - pacer.start_ns) * garbage /
+                           (garbage + (double)result->reclaimed_bytes + 1);
+  pacer.unexamined_bytes += pacer.promoted_bytes;
+  pacer.is_running = false;
+  pthread_mutex_unlock(&pacer.lock);
+}
+
+void pacer_end_old(const selection *result, uint64_t elapsed_ns) {
+  pthread_mutex_lock(&pacer.lock);
+  pacer.old_ns = (double)elapsed_ns;
+  pacer.old_death_share = fmin((double)result->reclaimed_bytes / (pacer.unexamined_bytes + 1), 1);
+  pacer.unexamined_bytes = pacer.wasted_young_ns = 0;
+  pthread_mutex_unlock(&pacer.lock);
+}

@@ -1,0 +1,36 @@
+// Hands out granules, and keeps the queue of mutators that are stalled for want of them.
+#ifndef ZMARK_PAGE_ALLOCATOR_H
+#define ZMARK_PAGE_ALLOCATOR_H
+
+#include "collectors/common/region_map.h"
+
+void allocator_create(void);
+void allocator_destroy(void);
+
+// For a mutator, and a safepoint. It may be paced or stalled. NO_REGION means that the heap is
+// full.
+size_t allocator_take(size_t granules);
+
+// One granule, which may come from a reserve that mutators cannot have. It never waits.
+size_t allocator_take_for_relocation(void);
+
+// Serves stalled mutators first, in the order they came.
+void allocator_release(size_t first, size_t granules);
+
+typedef struct allocator_status {
+  size_t used_bytes;
+  size_t available_bytes;   // To mutators.
+  uint64_t allocated_bytes; // By mutators, ever.
+  uint64_t stalls_begun;    // Stalls are numbered from 1.
+  uint64_t oldest_stall;    // The first that is still waiting, or zero.
+} allocator_status;
+
+allocator_status allocator_report(void);
+
+// A full collection has ended. Fails the stalls, up to this number, that it did not satisfy.
+void allocator_refuse_stalls(uint64_t last_stall);
+
+// Makes the next allocation that would stall fail instead, or stops doing so.
+void allocator_set_thrashing(bool is_thrashing);
+
+#endif

@@ -1,0 +1,122 @@
+// Pages. The heap is cut into equal *granules*. A small page is one granule, and a large object has
+// a page of several to itself. A page is known by the index of its first granule.
+#ifndef ZMARK_PAGES_H
+#define ZMARK_PAGES_H
+
+#include "collectors/common/bitmap.h"
+#include "runtime/memory.h"
+
+#include <gclab/collector.h>
+
+#include <stdatomic.h>
+
+typedef enum generation_id { YOUNG, OLD, GENERATION_COUNT } generation_id;
+
+// A granule's stamp gives its page's generation, and the parity of that generation's cycle in which
+// the page was allocated or last survived. A marking looks only at pages of the other parity, so a
+// page allocated after mark start is live for that cycle.
+typedef uint8_t page_stamp;
+enum { STAMP_FREE = 0, STAMP_PARITY = 1, STAMP_YOUNG = 2, STAMP_OLD = 4 };
+
+typedef struct page {
+  size_t granules; // Zero for a granule that does not begin a page.
+  bool is_large;
+  _Atomic(char *) top; // Objects lie below it. A mutator's buffer counts as full until retired.
+  atomic_size_t live_bytes;
+  // For promotion: the live bytes, and the bytes allocated so far, when it last lost any objects.
+  size_t stable_bytes;
+  uint64_t stable_since;
+} page;
+
+typedef struct page_table {
+  mapping heap;
+  unsigned granule_shift;
+  size_t granule_count; // Of the address range, which is larger than the heap.
+  page *pages;
+  page_stamp *stamps;
+  // The words of each live object, as far as they lie in the block of its header. So a block's bits
+  // describe just the objects that start in it. All are zero from a cycle's end to the next's
+  // start.
+  mapping marks, finalizable_marks;
+} page_table;
+
+extern page_table the_pages;
+
+bool pages_create(size_t heap_bytes, gc_error *error);
+void pages_destroy(void);
+
+GC_INLINE size_t granule_bytes(void) {
+  return (size_t)1 << the_pages.granule_shift;
+}
+
+GC_INLINE size_t granules_to_bytes(size_t count) {
+  return count << the_pages.granule_shift;
+}
+
+GC_INLINE size_t granules_for(size_t bytes) {
+  return (bytes + granule_bytes() - 1) >> the_pages.granule_shift;
+}
+
+GC_INLINE size_t blocks_per_granule(void) {
+  return granule_bytes() / BLOCK_BYTES;
+}
+
+GC_INLINE char *granule_start(size_t granule) {
+  return the_pages.heap.start + granules_to_bytes(granule);
+}
+
+GC_INLINE size_t heap_offset(const void *address) {
+  return (uintptr_t)address - (uintptr_t)the_pages.heap.start;
+}
+
+GC_INLINE size_t granule_of(const void *address) {
+  return heap_offset(address) >> the_pages.granule_shift;
+}
+
+// An address's place in any bitmap over the heap.
+GC_INLINE size_t bit_of(const void *address) {
+  return heap_offset(address) / GC_ALIGNMENT;
+}
+
+// A granule's part of such a bitmap.
+GC_INLINE uint64_t *granule_bits(const mapping *bitmap, size_t granule) {
+  return (uint64_t *)bitmap->start + granule * blocks_per_granule();
+}
+
+// Acquire and release: a stamp publishes its page.
+GC_INLINE page_stamp stamp_at(size_t granule) {
+  return __atomic_load_n(&the_pages.stamps[granule], __ATOMIC_ACQUIRE);
+}
+
+GC_INLINE page_stamp stamp_of(const void *address) {
+  return stamp_at(granule_of(address));
+}
+
+GC_INLINE bool is_marked(const gc_object *object) {
+  return bitmap_test((const uint64_t *)the_pages.marks.start, bit_of(object));
+}
+
+// The size of a generation's pages, given STAMP_YOUNG or STAMP_OLD.
+size_t pages_count_bytes(page_stamp generation_stamp);
+
+// Turns granules that the allocator gave out into a page.
+void page_begin(size_t index, size_t granules, bool is_large, char *top, page_stamp stamp);
+void page_restamp(size_t index, page_stamp stamp);
+
+// Gives a page's granules back to the allocator.
+void page_free(size_t index);
+
+// Zeroes its marks and live bytes, ready for the next cycle.
+void page_forget_marks(size_t index);
+
+// Takes the lowest object off a block's mark bits, and gives its size. `block` is where the block
+// lies, which is how this finds the header.
+GC_INLINE gc_object *block_take_object(char *block, uint64_t *marks, size_t *bytes) {
+  size_t word = (size_t)__builtin_ctzll(*marks);
+  gc_object *object = (gc_object *)block + word;
+  *bytes = gc_object_bytes(object);
+  *marks &= ~bitmap_run_in_word(word, *bytes / GC_ALIGNMENT);
+  return object;
+}
+
+#endif

@@ -1,0 +1,113 @@
+#include "collectors/zmark/pauses.h"
+
+#include "collectors/zmark/mark.h"
+#include "collectors/zmark/remembered.h"
+#include "collectors/zmark/stacks.h"
+#include "collectors/zmark/weak.h"
+#include "runtime/allocation.h"
+#include "runtime/events.h"
+#include "runtime/heap.h"
+#include "runtime/race.h"
+#include "runtime/verifier.h"
+
+// Held from before a pause until its pass over the stacks is finished. So a frame is never more
+// than one flip behind.
+static pthread_mutex_t flip_lock = PTHREAD_MUTEX_INITIALIZER;
+
+typedef struct pause_plan {
+  const char *name;
+  const char *stacks_phase; // Null if the pause begins no pass over the stacks.
+  void (*act)(struct pause_plan *self);
+  generation *subject;
+  mark_scope scope;
+  bool has_ended_marking;
+} pause_plan;
+
+static const char *run_in_pause(void *context) {
+  pause_plan *plan = context;
+  FOR_EACH_MUTATOR (each) thread_drain_stores(thread_state_of(each));
+  verifier_check(plan->name, NULL);
+  if (plan->act) plan->act(plan);
+  return plan->name;
+}
+
+// The collector's own threads are stopped first, so that mutators never wait for them.
+static void run_pause(pause_plan *plan) {
+  race_point(plan->name);
+  pthread_mutex_lock(&flip_lock);
+  suspension_begin();
+  safepoint_run(run_in_pause, plan);
+  suspension_end();
+  if (plan->stacks_phase) {
+    uint64_t start_ns = gc_now_ns();
+    race_point(plan->stacks_phase);
+    suspension_join();
+    stacks_finish_pass();
+    suspension_leave();
+    event_end(GC_EVENT_PHASE, plan->stacks_phase, 0, start_ns);
+  }
+  pthread_mutex_unlock(&flip_lock);
+}
+
+static void start_marking(generation *marked, bool discovers_references) {
+  mark_verify_no_work(marked);
+  generation_start_marking(marked);
+  marked->discovers_references = discovers_references;
+  if (discovers_references) weak_begin(marked);
+}
+
+static void act_mark_start(pause_plan *plan) {
+  FOR_EACH_MUTATOR (each) mutator_retire_buffer(each);
+  start_marking(&generations[YOUNG], plan->scope == MARK_WHOLE_HEAP_AS_YOUNG);
+  generations[YOUNG].marks_old = plan->scope == MARK_YOUNG_AND_OLD;
+  if (generations[YOUNG].marks_old) start_marking(&generations[OLD], true);
+  remembered_swap();
+  stacks_begin_pass(NULL);
+}
+
+void pause_mark_start(mark_scope scope) {
+  bool is_both = scope == MARK_YOUNG_AND_OLD;
+  run_pause(&(pause_plan){is_both ? "young and old mark start" : "young mark start",
+                          is_both ? "young and old mark stacks" : "young mark stacks",
+                          act_mark_start, .scope = scope});
+}
+
+static const generation *just_marked;
+
+static const char *check_marked(const gc_object *object) {
+  bool has_mark = is_marked(object) ||
+                  bitmap_test((const uint64_t *)the_pages.finalizable_marks.start, bit_of(object));
+  return has_mark || stamp_of(object) != just_marked->markable_stamp
+             ? NULL
+             : "missing barrier: a reachable object has no mark";
+}
+
+static void act_mark_end(pause_plan *plan) {
+  plan->has_ended_marking = mark_try_end(plan->subject);
+  just_marked = plan->subject;
+  if (plan->has_ended_marking) verifier_check(plan->name, check_marked);
+}
+
+bool pause_mark_end(generation *marked) {
+  pause_plan plan = {marked->id == YOUNG ? "young mark end" : "old mark end", .act = act_mark_end,
+                     .subject = marked};
+  run_pause(&plan);
+  return plan.has_ended_marking;
+}
+
+static void act_relocate_start(pause_plan *plan) {
+  colors_flip(plan->subject->remap_colors);
+  if (plan->subject->id == OLD) remembered_freeze();
+  stacks_begin_pass(plan->subject);
+}
+
+void pause_relocate_start(generation *relocated) {
+  bool is_young = relocated->id == YOUNG;
+  run_pause(&(pause_plan){is_young ? "young relocate start" : "old relocate start",
+                          is_young ? "young relocate stacks" : "old relocate stacks",
+                          act_relocate_start, .subject = relocated});
+}
+
+void pause_to_verify(void) {
+  if (the_heap.verify) run_pause(&(pause_plan){.name = "verify"});
+}

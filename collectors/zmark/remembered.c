@@ -1,0 +1,137 @@
+#include "collectors/zmark/remembered.h"
+
+#include "collectors/zmark/counters.h"
+
+#include <string.h>
+
+typedef struct slot_set {
+  mapping bits;
+  atomic_bool *has_bits; // By granule.
+} slot_set;
+
+static slot_set sets[2], *current, *previous;
+// How many old forwardings the next young marking has to look in. Changed only in pauses.
+static size_t frozen_count;
+
+bool remembered_create(gc_error *error) {
+  current = &sets[0];
+  previous = &sets[1];
+  frozen_count = 0;
+  for (slot_set *each = sets; each < sets + 2; each++) {
+    each->has_bits = table_new(the_pages.granule_count);
+    if (!memory_map_table(&each->bits, the_pages.marks.bytes, 0, error)) return false;
+  }
+  return true;
+}
+
+void remembered_destroy(void) {
+  for (slot_set *each = sets; each < sets + 2; each++) {
+    table_free(each->has_bits, the_pages.granule_count);
+    each->has_bits = NULL;
+    memory_unmap_table(&each->bits);
+  }
+}
+
+// All relaxed: a set is read only after a pause.
+static void add_run(const gc_slot *first, size_t count) {
+  bitmap_set_run((uint64_t *)current->bits.start, bit_of(first), count, false);
+  for (size_t i = granule_of(first), last = granule_of(first + count - 1); i <= last; i++)
+    if (!atomic_load_explicit(&current->has_bits[i], memory_order_relaxed))
+      atomic_store_explicit(&current->has_bits[i], true, memory_order_relaxed);
+}
+
+void remembered_add(const gc_slot *slot) {
+  add_run(slot, 1);
+}
+
+void remembered_swap(void) {
+  slot_set *emptied = previous;
+  previous = current;
+  current = emptied;
+}
+
+void remembered_freeze(void) {
+  frozen_count = generations[OLD].relocation_count;
+}
+
+void remembered_scan_done(void) {
+  frozen_count = 0;
+}
+
+static size_t granule_bitmap_bytes(void) {
+  return blocks_per_granule() * sizeof(uint64_t);
+}
+
+static void forget_granule(size_t granule) {
+  if (atomic_exchange(&current->has_bits[granule], false))
+    memset(granule_bits(&current->bits, granule), 0, granule_bitmap_bytes());
+}
+
+void remembered_take_from_page(forwarding *from) {
+  if (from->owner->id != OLD) return;
+  pthread_mutex_lock(&from->remembered_lock);
+  if (!from->has_taken_remembered && current->has_bits[from->granule]) {
+    from->remembered = memcpy(table_new(granule_bitmap_bytes()),
+                              granule_bits(&current->bits, from->granule), granule_bitmap_bytes());
+    forget_granule(from->granule);
+  }
+  from->has_taken_remembered = true;
+  pthread_mutex_unlock(&from->remembered_lock);
+}
+
+void remembered_forget_page(size_t index) {
+  for (size_t i = 0; i < the_pages.pages[index].granules; i++) forget_granule(index + i);
+}
+
+// Mutators may be storing to these slots on the fast path, which is right since all are remembered.
+// An all-zero null would stay on the fast path for ever, so it gets colors, which will turn bad.
+static void add_object(gc_object *object) {
+  size_t count = gc_slot_count(object);
+  for (gc_slot *slot = gc_slots(object); slot < gc_slots(object) + count; slot++)
+    if (slot_read(slot) == 0) slot_replace(slot, &(colored_pointer){0}, zmark_colors.good);
+  if (count > 0) add_run(gc_slots(object), count);
+}
+
+void remembered_add_page(size_t index) {
+  const uint64_t *marks = granule_bits(&the_pages.marks, index);
+  for (size_t block = 0, bytes; block < blocks_per_granule(); block++)
+    for (uint64_t left = marks[block]; left;)
+      add_object(block_take_object(granule_start(index) + block * BLOCK_BYTES, &left, &bytes));
+}
+
+size_t remembered_part_count(void) {
+  return frozen_count + the_pages.granule_count;
+}
+
+static void scan_bits(uint64_t *bits, size_t granule, forwarding *moved, slot_visitor *visit,
+                      void *context) {
+  size_t scanned = 0;
+  for (size_t block = 0; block < blocks_per_granule(); block++) {
+    if (!bits[block]) continue;
+    gc_slot *slots = (gc_slot *)(granule_start(granule) + block * BLOCK_BYTES);
+    for (uint64_t left = bits[block]; left; left &= left - 1, scanned++) {
+      gc_slot *slot = slots + __builtin_ctzll(left);
+      if (!moved || (slot = forward_slot(moved, slot))) visit(slot, context);
+    }
+    bits[block] = 0;
+  }
+  COUNTER_ADD(remembered_slots_scanned, scanned);
+}
+
+bool remembered_scan_part(size_t part, slot_visitor *visit, void *context) {
+  if (part < frozen_count) {
+    forwarding *moved = generations[OLD].relocation_set[part];
+    if (moved->remembered) scan_bits(moved->remembered, moved->granule, moved, visit, context);
+    return moved->remembered;
+  }
+  size_t granule = part - frozen_count;
+  if (!atomic_load_explicit(&previous->has_bits[granule], memory_order_relaxed)) return false;
+  atomic_store_explicit(&previous->has_bits[granule], false, memory_order_relaxed);
+  scan_bits(granule_bits(&previous->bits, granule), granule, NULL, visit, context);
+  return true;
+}
+
+bool remembered_may_hold(const gc_slot *slot) {
+  return frozen_count > 0 || generations[YOUNG].is_marking ||
+         bitmap_test((const uint64_t *)current->bits.start, bit_of(slot));
+}

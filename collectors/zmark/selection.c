@@ -1,0 +1,135 @@
+#include "collectors/zmark/selection.h"
+
+#include "collectors/common/density.h"
+#include "collectors/zmark/counters.h"
+#include "collectors/zmark/page_allocator.h"
+#include "collectors/zmark/remembered.h"
+#include "runtime/heap.h"
+#include "runtime/race.h"
+
+#include <stdlib.h>
+
+// In units of marking a byte. Relocating anything turns every pointer in the heap stale, and the
+// mutators then pay a slow path for each that they load: often in the generation itself, and less
+// often in the old one when only the young is relocated.
+static const double MOVE_COST = 0.4, REMAP_COST = 0.6, OLD_REMAP_COST = 0.05;
+
+// A page is promoted once it has kept this share of its live bytes while the mutators allocated
+// several times the young generation's. What dies at middle age thus stays young, where it is
+// cheaper to store to. And nothing is promoted unless that saves a fair share of young marking.
+static const double STABLE_SHARE = 0.97, STABLE_TURNOVERS = 1.5, WORTHWHILE_SHARE = 0.25;
+
+static page *page_at(size_t index) {
+  return &the_pages.pages[index];
+}
+
+static size_t free_dead_page(const generation *marked, size_t index) {
+  size_t bytes = granules_to_bytes(page_at(index)->granules);
+  if (marked->id == OLD) remembered_forget_page(index);
+  page_free(index);
+  return bytes;
+}
+
+static bool update_stability(page *young, uint64_t allocated_bytes, size_t young_live_bytes) {
+  if (young->stable_bytes == 0 ||
+      (double)young->live_bytes < STABLE_SHARE * (double)young->stable_bytes) {
+    young->stable_bytes = young->live_bytes;
+    young->stable_since = allocated_bytes;
+    return false;
+  }
+  return (double)(allocated_bytes - young->stable_since) >=
+         STABLE_TURNOVERS * (double)young_live_bytes;
+}
+
+static void promote(size_t index, selection *result) {
+  result->promoted_bytes += page_at(index)->live_bytes;
+  // As a fresh page it is live for an old marking that is under way.
+  page_restamp(index, generations[OLD].fresh_stamp);
+  race_point("select: promoting");
+  remembered_add_page(index);
+  page_forget_marks(index);
+  suspension_yield();
+}
+
+static void promote_stable_pages(const generation *young, bool promotes_all, selection *result) {
+  uint64_t allocated_bytes = allocator_report().allocated_bytes;
+  size_t stable_bytes = 0;
+  FOR_EACH_PAGE (index, young)
+    if (update_stability(page_at(index), allocated_bytes, result->live_bytes))
+      stable_bytes += page_at(index)->live_bytes;
+  bool is_worthwhile = (double)stable_bytes >= WORTHWHILE_SHARE * (double)result->live_bytes;
+
+  FOR_EACH_PAGE (index, young) {
+    bool is_due = the_heap.stress
+                      ? race_random(4) == 0
+                      : is_worthwhile &&
+                            update_stability(page_at(index), allocated_bytes, result->live_bytes);
+    if (promotes_all || is_due) promote(index, result);
+  }
+}
+
+static int compare_live_bytes(const void *left, const void *right) {
+  size_t a = page_at(*(const uintptr_t *)left)->live_bytes;
+  size_t b = page_at(*(const uintptr_t *)right)->live_bytes;
+  return (a > b) - (a < b);
+}
+
+static size_t choose_class_count(const generation *marked, const density_census *census,
+                                 const selection *result, selection_goal goal) {
+  if (the_heap.stress && !goal.is_last_resort) return race_random(2 * DENSITY_CLASSES);
+  double live = (double)result->live_bytes;
+  double remap = REMAP_COST * live +
+                 (marked->id == YOUNG ? OLD_REMAP_COST * (double)pages_count_bytes(STAMP_OLD) : 0);
+  compaction_costs costs = {live, remap, MOVE_COST};
+  return density_choose(census, allocator_report().available_bytes,
+                        goal.is_last_resort ? (compaction_costs){0} : costs);
+}
+
+static void form_relocation_set(generation *marked, const density_census *census,
+                                size_t class_count, selection *result) {
+  work_stack chosen = {0};
+  size_t moved_bytes = 0;
+  FOR_EACH_PAGE (index, marked) {
+    if (page_at(index)->is_large ||
+        density_class(census, page_at(index)->live_bytes) >= class_count)
+      continue;
+    work_stack_push(&chosen, index);
+    moved_bytes += page_at(index)->live_bytes;
+  }
+  size_t count = work_stack_size(&chosen);
+  if (count > 0) qsort(chosen.bottom, count, sizeof *chosen.bottom, compare_live_bytes);
+  for (size_t i = 0; i < count; i++) {
+    forwarding_add(marked, chosen.bottom[i]);
+    page_restamp(chosen.bottom[i], marked->fresh_stamp);
+  }
+  work_stack_free(&chosen);
+  result->reclaimed_bytes += granules_to_bytes(count - granules_for(moved_bytes));
+  COUNTER_ADD(pages_relocated, count);
+  COUNTER_ADD(bytes_copied, moved_bytes);
+}
+
+selection select_pages(generation *marked, selection_goal goal) {
+  selection result = {0};
+  density_census census = {.region_bytes = granule_bytes()};
+  FOR_EACH_PAGE (index, marked) {
+    size_t live_bytes = page_at(index)->live_bytes;
+    result.live_bytes += live_bytes;
+    if (live_bytes == 0)
+      result.reclaimed_bytes += free_dead_page(marked, index);
+    else if (!page_at(index)->is_large)
+      density_add(&census, live_bytes);
+  }
+
+  if (!goal.promotes_all)
+    form_relocation_set(marked, &census, choose_class_count(marked, &census, &result, goal),
+                        &result);
+  if (marked->id == YOUNG && the_settings.is_generational)
+    promote_stable_pages(marked, goal.promotes_all, &result);
+  FOR_EACH_PAGE (index, marked) {
+    page_forget_marks(index);
+    page_restamp(index, marked->fresh_stamp);
+  }
+  COUNTER_ADD(bytes_marked, result.live_bytes);
+  COUNTER_ADD(bytes_promoted, result.promoted_bytes);
+  return result;
+}

@@ -1,0 +1,148 @@
+#include "collectors/zmark/stripes.h"
+
+#include "collectors/zmark/counters.h"
+#include "collectors/zmark/suspension.h"
+#include "runtime/race.h"
+
+// Segments per stripe beyond which there is work enough for more stripes.
+enum { CROWDED_SEGMENTS = 16 };
+
+void stripes_init(stripe_set *stripes) {
+  *stripes = (stripe_set){
+      .count = 1, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+}
+
+void stripes_begin_round(stripe_set *stripes, unsigned workers, unsigned stripe_limit) {
+  unsigned most = 1;
+  while (2 * most <= workers && 2 * most <= stripe_limit) most *= 2;
+  pthread_mutex_lock(&stripes->lock);
+  stripes->count = stripes->most = most;
+  stripes->working = workers;
+  stripes->idle = stripes->wake_ups_owed = 0;
+  pthread_mutex_unlock(&stripes->lock);
+  the_counters.stripes = most;
+}
+
+bool stripes_are_empty(const stripe_set *stripes) {
+  for (unsigned i = 0; i < MAX_STRIPES; i++)
+    if (!segment_list_is_empty(&stripes->lists[i])) return false;
+  return true;
+}
+
+static void change_count(stripe_set *stripes, unsigned from, unsigned to) {
+  if (atomic_compare_exchange_strong(&stripes->count, &from, to)) COUNTER_ADD(stripe_changes, 1);
+}
+
+unsigned stripes_adapt(stripe_set *stripes) {
+  unsigned count = stripes_count(stripes);
+  if (count == stripes->most) return count;
+  long segments = 0;
+  for (unsigned i = 0; i < count; i++)
+    segments += atomic_load_explicit(&stripes->lists[i].length, memory_order_relaxed);
+  if (segments > (long)count * CROWDED_SEGMENTS) change_count(stripes, count, 2 * count);
+  return stripes_count(stripes);
+}
+
+// A wake-up that comes too late for a worker that is falling asleep loses no work. Either the
+// publisher is a worker, which looks at the lists before it stops, or the driver finds the segment
+// after the round.
+static void wake_one_worker(stripe_set *stripes) {
+  if (stripes->idle == 0) return;
+  pthread_mutex_lock(&stripes->lock);
+  if (stripes->idle > 0 && stripes->working > 0) {
+    stripes->idle--;
+    stripes->working++;
+    stripes->wake_ups_owed++;
+    pthread_cond_signal(&stripes->changed);
+  }
+  pthread_mutex_unlock(&stripes->lock);
+}
+
+static void stop_working(stripe_set *stripes) {
+  if (--stripes->working == 0) pthread_cond_broadcast(&stripes->changed);
+}
+
+bool stripes_offer_termination(stripe_set *stripes) {
+  race_point("mark: about to offer termination");
+  // There is too little work for this many stripes.
+  unsigned count = stripes_count(stripes);
+  if (count > 1) change_count(stripes, count, count / 2);
+
+  suspension_leave();
+  pthread_mutex_lock(&stripes->lock);
+  stripes->idle++;
+  stop_working(stripes);
+  while (stripes->working > 0 && stripes->wake_ups_owed == 0)
+    pthread_cond_wait(&stripes->changed, &stripes->lock);
+  bool is_over = stripes->working == 0;
+  if (!is_over) stripes->wake_ups_owed--;
+  pthread_mutex_unlock(&stripes->lock);
+  suspension_join();
+  return is_over;
+}
+
+void stripes_leave_round(stripe_set *stripes) {
+  pthread_mutex_lock(&stripes->lock);
+  stop_working(stripes);
+  pthread_mutex_unlock(&stripes->lock);
+}
+
+static segment *segment_of(const struct stack_cursor *cursor) {
+  return (segment *)((char *)cursor->end - sizeof(segment));
+}
+
+static struct stack_cursor cursor_for(segment *taken, size_t count) {
+  return (struct stack_cursor){taken->entries + count, taken->entries + SEGMENT_ENTRIES};
+}
+
+static bool publish(mark_stacks *stacks, unsigned stripe) {
+  struct stack_cursor *cursor = &stacks->cursors[stripe];
+  if (cursor_is_empty(cursor)) return false;
+  segment *published = segment_of(cursor);
+  published->count = (size_t)(cursor->top - published->entries);
+  *cursor = (struct stack_cursor){0};
+  segment_list_push(&stacks->shared->lists[stripe], published);
+  wake_one_worker(stacks->shared);
+  return true;
+}
+
+static void drop_empty_segment(struct stack_cursor *cursor) {
+  if (cursor->top) segment_recycle(segment_of(cursor));
+  *cursor = (struct stack_cursor){0};
+}
+
+void mark_stacks_renew(mark_stacks *stacks, unsigned stripe) {
+  publish(stacks, stripe);
+  stacks->cursors[stripe] = cursor_for(segment_new(), 0);
+}
+
+bool mark_stacks_take_shared(mark_stacks *stacks, unsigned home, unsigned from) {
+  segment *taken = segment_list_pop(&stacks->shared->lists[from]);
+  if (!taken) return false;
+  drop_empty_segment(&stacks->cursors[home]);
+  stacks->cursors[home] = cursor_for(taken, taken->count);
+  return true;
+}
+
+bool mark_stacks_take_own(mark_stacks *stacks, unsigned home) {
+  for (unsigned i = 0; i < MAX_STRIPES; i++) {
+    struct stack_cursor other = stacks->cursors[i];
+    if (cursor_is_empty(&other)) continue;
+    stacks->cursors[i] = stacks->cursors[home];
+    stacks->cursors[home] = other;
+    return true;
+  }
+  return false;
+}
+
+bool mark_stacks_publish(mark_stacks *stacks) {
+  bool had_work = false;
+  for (unsigned i = 0; i < MAX_STRIPES; i++) had_work |= publish(stacks, i);
+  return had_work;
+}
+
+bool mark_stacks_flush(mark_stacks *stacks) {
+  bool had_work = mark_stacks_publish(stacks);
+  for (unsigned i = 0; i < MAX_STRIPES; i++) drop_empty_segment(&stacks->cursors[i]);
+  return had_work;
+}
