@@ -58,9 +58,11 @@ endef
 $(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
   $(eval $(call variant_rules,$(collector),$(variant)))))
 
-$(BUILD)/gclab: $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
-                $(VARIANTS:%=$(BUILD)/%.o) \
-                $(foreach variant,$(VARIANTS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
+GCLAB_OBJECTS := $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
+                 $(VARIANTS:%=$(BUILD)/%.o) \
+                 $(foreach variant,$(VARIANTS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
+
+$(BUILD)/gclab: $(GCLAB_OBJECTS)
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@
 
 clean:
