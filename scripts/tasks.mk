@@ -10,7 +10,7 @@ $(BUILD)/scripts:
 # The second make uses every core, unless the first was given -j.
 IN_PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-# Each task has a rule of its own, but the goals share one installation: apt runs only one at a time.
+# The goals of one make share one installation, because only one apt can run at a time.
 compare_PACKAGES := build compare
 bench_PACKAGES := build compare
 test_PACKAGES := build compare test
@@ -32,7 +32,7 @@ bench: packages
 	  --collectors hotspot-parallel,parallel_scavenge,hotspot-z,zmark $(ARGS)
 
 test: packages
-	@$(MAKE) $(IN_PARALLEL) --silent all $(BUILD)/tests/harness
+	@$(MAKE) $(IN_PARALLEL) --silent all $(BUILD)/gclab-faulty $(BUILD)/tests/harness
 	@$(MAKE) $(IN_PARALLEL) test-c
 	@$(MAKE) --no-print-directory test-harness test-python
 
@@ -48,7 +48,11 @@ $(BUILD)/tests/harness: $(call objects,shared,$(HARNESS_TEST_SOURCES) runtime/er
 test-harness: $(BUILD)/tests/harness
 	$<
 
-test-python: all
+# gclab with one more workload, which fails on request.
+$(BUILD)/gclab-faulty: $(GCLAB_OBJECTS) $(VARIANTS:%=$(BUILD)/%/tests/cli/faulty.o) | $(BUILD)/scripts
+	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@
+
+test-python: all $(BUILD)/gclab-faulty
 	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest scripts/python -m pytest tests $(PYTEST_ARGS)
 
 C_FILES := $(shell find $(wildcard include tls runtime collectors workloads harness tests examples) \
@@ -70,8 +74,7 @@ TIDY = clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
 PER_VARIANT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard $(COLLECTORS:%=collectors/%/*.c))
 TIDY_SHARED := $(addprefix tidy/shared/,$(filter-out $(PER_VARIANT_SOURCES),$(filter %.c,$(C_FILES))))
 
-# $(1) is a collector and $(2) one of its variants. Tests in a folder named after the collector are
-# checked as its sources are.
+# $(1) is a collector and $(2) one of its variants.
 define tidy_rules
 $(2)_TIDY := $(addprefix tidy/$(2)/,$(WORKLOAD_SOURCES) $(wildcard collectors/$(1)/*.c))
 $$($(2)_TIDY): tidy/$(2)/%: %

@@ -13,9 +13,7 @@ def compare(folder: Path) -> None:
     results = Results.load(folder)
     text = tables.render(results)
     (folder / "compare.txt").write_text(text, encoding="utf-8")
-    figure = chart.draw(results)
-    for extension in ("png", "svg"):
-        figure.savefig(folder / f"compare.{extension}")
+    chart.save(results, [folder / "compare.png", folder / "compare.svg"])
     text += f"\nRuns:  {folder / 'runs.jsonl'}\nChart: {folder / 'compare.png'}\n"
     sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
 

@@ -1,6 +1,7 @@
 """The comparison as one figure: a row for each cell, and a panel for each measure."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Iterator, Sequence
 
 import matplotlib
@@ -46,7 +47,15 @@ class Mark:
     marker: str
 
 
-def draw(results: Results) -> Figure:
+def save(results: Results, paths: Sequence[Path]) -> None:
+    """Writes the figure in the format of each path's extension."""
+    with matplotlib.rc_context(STYLE):
+        figure = _draw(results)
+        for path in paths:
+            figure.savefig(path)
+
+
+def _draw(results: Results) -> Figure:
     rows = [(cell, [cell]) for cell in results.cells]
     finished = results.finished_cells(results.contenders)
     if len(finished) > 1:
@@ -54,16 +63,15 @@ def draw(results: Results) -> Figure:
     marks = list(_marks(results, [cells for _, cells in rows]))
     height = min(2.0 + len(rows) * (0.17 * len(results.contenders) + 0.16), 100)
 
-    with matplotlib.rc_context(STYLE):
-        figure = Figure(figsize=(13, height), dpi=130, layout="constrained")
-        panels = figure.subplots(1, 4, sharey=True, width_ratios=[1.7, 1.1, 1.1, 1])
-        _draw_speed(panels[0], results, marks)
-        _draw_cpu(panels[1], results, marks)
-        single_cells = [mark for mark in marks if len(mark.cells) == 1]
-        _draw_pauses(panels[2], results, single_cells)
-        _draw_memory(panels[3], results, single_cells)
-        _draw_rows(panels, [label for label, _ in rows], has_mean=len(finished) > 1)
-        _draw_heading(figure, results, finished, marks[: len(results.contenders)])
+    figure = Figure(figsize=(13, height), dpi=130, layout="constrained")
+    panels = figure.subplots(1, 4, sharey=True, width_ratios=[1.7, 1.1, 1.1, 1])
+    _draw_speed(panels[0], results, marks)
+    _draw_cpu(panels[1], results, marks)
+    single_cells = [mark for mark in marks if len(mark.cells) == 1]
+    _draw_pauses(panels[2], results, single_cells)
+    _draw_memory(panels[3], results, single_cells)
+    _draw_rows(panels, [label for label, _ in rows], has_mean=len(finished) > 1)
+    _draw_heading(figure, results, finished, marks[: len(results.contenders)])
     return figure
 
 
@@ -82,7 +90,9 @@ def _note(panel: Axes, mark: Mark, x: float, text: str) -> None:
     )
 
 
-def _draw_bars(panel: Axes, bars: Sequence[tuple[Mark, Estimate | None, str]]) -> None:
+def _draw_bars(
+    panel: Axes, bars: Sequence[tuple[Mark, Estimate | None, str]], notes_from: float = 0
+) -> None:
     """Each bar has its interval and a note. An interval far beyond every bar is cut short."""
     limit = 1.5 * max((estimate.value for _, estimate, _ in bars if estimate), default=1)
     longest = limit / 1.5
@@ -95,7 +105,7 @@ def _draw_bars(panel: Axes, bars: Sequence[tuple[Mark, Estimate | None, str]]) -
             if end == limit:
                 panel.plot(end, mark.y, ">", color=INK, markersize=3)
         longest = max(longest, end)
-        _note(panel, mark, end, note)
+        _note(panel, mark, max(end, notes_from), note)
     panel.set_xlim(0, longest * 1.2)
 
 
@@ -111,7 +121,7 @@ def _draw_speed(panel: Axes, results: Results, marks: Sequence[Mark]) -> None:
         elif speed:
             note = f"{speed.value:.2f}×" + ("" if speed.differs_from_one else " ≈")
         bars.append((mark, speed, note))
-    _draw_bars(panel, bars)
+    _draw_bars(panel, bars, notes_from=1)
     panel.axvline(1, color=INK, linewidth=0.6, zorder=0.8)
     panel.set_title("Throughput (more is better)")
     panel.set_xlabel(f"× {results.baseline}; ≈ marks {wording.NO_DIFFERENCE}")
@@ -145,7 +155,7 @@ def _draw_pauses(panel: Axes, results: Results, marks: Sequence[Mark]) -> None:
     panel.xaxis.set_minor_locator(NullLocator())
     panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value / 1000:g}"))
     panel.set_title("Pauses, median to longest")
-    panel.set_xlabel("milliseconds; hollow is the longest stall")
+    panel.set_xlabel("ms; hollow is the longest stall")
 
 
 def _draw_memory(panel: Axes, results: Results, marks: Sequence[Mark]) -> None:
@@ -191,7 +201,7 @@ def _draw_heading(
     method = wording.method(results.invocations)
     figure.text(0.01, 1 - 0.12 / height, headline(results, cells), va="top", size=13, weight="bold")
     figure.text(0.01, 1 - 0.38 / height, f"Times are {method}.", va="top")
-    keys = [Line2D([], [], color=m.color, marker=m.marker, markersize=7, linewidth=0) for m in marks]
+    keys = [Line2D([], [], color=m.color, marker=m.marker, markersize=7, lw=0) for m in marks]
     figure.legend(
         keys,
         [mark.contender for mark in marks],

@@ -28,7 +28,7 @@ class Results:
         self.contenders: list[str] = [contender["label"] for contender in plan["contenders"]]
         self.invocations: int = plan["invocations"]
         self.runs: pandas.DataFrame = pandas.json_normalize(list(records))
-        """A row for each run, with nested keys as columns like `options.ops`; `throughput` is added."""
+        """A row for each run: its keys, nested ones as in `options.ops`, and `throughput`."""
         self._models = {entry["label"]: entry["model"] for entry in plan["contenders"]}
         self._groups: dict[tuple[str, str], pandas.DataFrame] = {}
         if records:

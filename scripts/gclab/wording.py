@@ -45,12 +45,14 @@ def share(value: float) -> str:
 
 
 def mean(estimate: Estimate | None, unit: Unit) -> str:
-    """Such as "1.25 s ±4%": the wider side of the interval."""
+    """Such as "1.25 s ±4%", or "1.25 s -23/+30%" once the interval is visibly lopsided."""
     if estimate is None:
         return MISSING
     if estimate.interval is None:
         return unit(estimate.value)
-    return f"{unit(estimate.value)} ±{estimate.interval[1] / estimate.value - 1:.0%}"
+    below, above = (100 * (bound / estimate.value - 1) for bound in estimate.interval)
+    margin = f"±{above:.0f}%" if above < 10.5 else f"{below:.0f}/{above:+.0f}%"
+    return f"{unit(estimate.value)} {margin}"
 
 
 def ratio(estimate: Estimate | None) -> str:

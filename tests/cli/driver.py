@@ -1,0 +1,71 @@
+"""Runs the built command. GCLAB names it; by default it is build/gclab."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Mapping, Sequence
+
+ROOT = Path(__file__).resolve().parents[2]
+GCLAB = Path(os.environ.get("GCLAB", ROOT / "build" / "gclab")).resolve()
+FAULTY = GCLAB.with_name("gclab-faulty")
+"""The same command with the workload of faulty.c."""
+
+SMALL = "--size 16 --ops 2000 --heap 16M"
+ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("GCLAB_")}
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: int
+    output: str
+    errors: str
+
+    def record(self, code: int = 0) -> Record:
+        assert self.code == code, self.errors
+        record: Record = json.loads(self.output)
+        return record
+
+    def complaint(self, code: int) -> str:
+        """The one line on standard error."""
+        assert self.code == code, self.errors
+        assert self.errors.count("\n") == 1 and self.errors.endswith("\n"), self.errors
+        return self.errors
+
+
+def call(command: Sequence[str | Path], variables: Mapping[str, str] = {}) -> Outcome:
+    done = subprocess.run(
+        command,
+        env={**ENVIRONMENT, **variables},
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        timeout=240,
+    )
+    return Outcome(done.returncode, done.stdout, done.stderr)
+
+
+def gclab(words: str, *verbatim: str | Path, program: Path = GCLAB, **variables: str) -> Outcome:
+    return call([program, *words.split(), *verbatim], variables)
+
+
+def write_script(path: Path, body: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def read_runs(folder: Path) -> list[Record]:
+    return [json.loads(line) for line in (folder / "runs.jsonl").read_text().splitlines()]
+
+
+LISTING = gclab("list --json").record()
+COLLECTORS: list[str] = [collector["name"] for collector in LISTING["collectors"]]
+FIRST = COLLECTORS[0]
+
+
+def collectors_with(ability: str) -> list[str]:
+    return [entry["name"] for entry in LISTING["collectors"] if ability in entry["abilities"]]

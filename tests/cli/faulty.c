@@ -1,0 +1,60 @@
+// A workload that fails on request, for testing how the command reports each kind of failure.
+#include "workloads/workload.h"
+
+#include <signal.h>
+
+typedef enum fault { NONE, DAMAGE, COMPLAINT, REFUSAL, CRASH, DRIFT } fault;
+static const char *const fault_names[] = {"none",  "damage", "complaint", "refusal",
+                                          "crash", "drift",  NULL};
+
+static const gc_option options[] = {
+    {"fault", GC_OPTION_CHOICE, NULL, 0, 0, "none", fault_names,
+     "What the last mutator does at its operation `size`"},
+    {0},
+};
+
+typedef struct instance {
+  workload_state common;
+  gc_handle *kept;
+  fault planned;
+} instance;
+
+static void set_up(instance *self) {
+  const gc_options *given = self->common.options;
+  uint64_t thread = self->common.random - gc_options_number(given, "seed");
+  if (thread + 1 == gc_options_number(given, "mutators"))
+    self->planned = (fault)gc_options_number(given, "fault");
+  MAKE_HANDLES(&self->common, &self->kept);
+}
+
+static void operate(instance *self, uint64_t number) {
+  gc_object *array = array_new(1);
+  gc_handle_set(self->kept, array);
+  switch (number == self->common.size ? self->planned : NONE) {
+  case DAMAGE: // A reference into the middle of an object.
+    gc_store(array, 0, array + 1);
+    gc_collect();
+    break;
+  case COMPLAINT:
+    gc_fail(&self->common.failure, GC_CORRUPT, "the workload found damage");
+    break;
+  case REFUSAL:
+    gc_fail(&self->common.failure, GC_ERROR, "the workload was refused");
+    break;
+  case CRASH:
+    raise(SIGKILL);
+    break;
+  case DRIFT: // The work comes to depend on the heap.
+    fold(&self->common, gc_heap_statistics().heap_bytes);
+    break;
+  case NONE:
+    break;
+  }
+}
+
+static void finish(instance *self) {
+  fold(&self->common, gc_slot_count(gc_handle_get(self->kept)));
+}
+
+WORKLOAD(.name = "faulty", .summary = "Fails on request", .standard_size = 1000,
+         .standard_ops = 2000, .min_size = 1, .max_size = WORKLOAD_MAX_SIZE, .options = options);

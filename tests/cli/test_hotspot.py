@@ -1,0 +1,82 @@
+"""The HotSpot peers. Those that need a real JDK 25 run only when JAVA_HOME has one."""
+
+import functools
+import shutil
+from pathlib import Path
+
+import pytest
+from driver import FIRST, GCLAB, LISTING, SMALL, gclab, write_script
+
+WORK = "--size 16 --ops 20000 --seed 18446744073709551615 --mutators 2 --heap 16M --json"
+
+
+@functools.cache
+def has_jdk() -> bool:
+    return gclab(f"run queue --collector hotspot-serial {SMALL}").code != 2
+
+
+@pytest.fixture
+def jdk() -> None:
+    if not has_jdk():
+        pytest.skip("JAVA_HOME has no JDK 25")
+
+
+def fake_jdk(home: Path, version: str, body: str = "") -> str:
+    answer = f'echo \'openjdk full version "{version}"\' >&2'
+    write_script(home / "bin" / "java", f'[ "$1" = -fullversion ] && {answer} && exit\n{body}')
+    write_script(home / "bin" / "javac", "")
+    return str(home)
+
+
+@pytest.mark.parametrize("command", ["run trees --collector", "compare --collectors"])
+@pytest.mark.parametrize("version", ["1.8.0_402-b06", "24.0.2+12"])
+def test_an_old_jdk_is_told_how_to_get_one(tmp_path: Path, command: str, version: str) -> None:
+    line = gclab(f"{command} hotspot-z", JAVA_HOME=fake_jdk(tmp_path, version)).complaint(2)
+    assert version.split("+")[0] in line and "openjdk=25" in line and "JAVA_HOME" in line
+
+
+def test_a_missing_jdk_is_told_too(tmp_path: Path) -> None:
+    line = gclab("run trees --collector hotspot-z", JAVA_HOME=str(tmp_path)).complaint(2)
+    assert "does not run" in line and "openjdk=25" in line
+
+
+def test_the_flags_that_java_gets(tmp_path: Path) -> None:
+    home = fake_jdk(tmp_path, "25", f'echo "$@" >{tmp_path}/flags; echo broken >&2; exit 9')
+    outcome = gclab("run cache --collector hotspot-parallel --heap 256M --json", JAVA_HOME=home)
+    assert outcome.record(1)["message"] == "java exited with 9: broken"
+    flags = (tmp_path / "flags").read_text()
+    assert flags.startswith(
+        "-Xms262144k -Xmx262144k -XX:+UseParallelGC -XX:+UseCompactObjectHeaders"
+        " -XX:+UseTransparentHugePages -XX:+AlwaysPreTouch -XX:+ExitOnOutOfMemoryError -Xlog"
+    )
+    assert flags.endswith(" Twin cache 500000 6000000 1 1 0\n")
+
+
+def test_a_gclab_without_its_scripts_says_so(tmp_path: Path) -> None:
+    moved = Path(shutil.copy(GCLAB, tmp_path))
+    outcome = gclab(
+        "run trees --collector hotspot-z", program=moved, JAVA_HOME=fake_jdk(tmp_path, "25")
+    )
+    assert "Twin.java" in outcome.complaint(1)
+
+
+@pytest.mark.parametrize("workload", [w["name"] for w in LISTING["workloads"] if w["core"]])
+def test_the_twin_does_our_work(jdk: None, workload: str) -> None:
+    ours, theirs = (
+        gclab(f"run {workload} {WORK} --heap 64M --collector {name}").record()
+        for name in (FIRST, "hotspot-parallel")
+    )
+    assert theirs["checksum"] == ours["checksum"] and list(theirs) == list(ours)
+
+
+@pytest.mark.parametrize("peer", [peer["name"] for peer in LISTING["peers"]])
+def test_each_peer_reports_its_pauses(jdk: None, peer: str) -> None:
+    record = gclab(f"run trees {WORK} --size 8 --ops 100000 --collector {peer}").record()
+    assert record["collections"] > 0 and 0 < record["pause_s"] < record["wall_s"]
+    assert record["peak_rss_bytes"] > 16 << 20 and record["allocated_bytes"] > 16 << 20
+    assert record["pause_cpu_s"] is None and record["counters"] is None
+
+
+def test_a_peers_full_heap_exits_3(jdk: None) -> None:
+    outcome = gclab("run graph --collector hotspot-serial --heap 16M --json")
+    assert outcome.record(3)["status"] == "out_of_memory"

@@ -1,0 +1,100 @@
+"""The record and the exit codes of `gclab run`."""
+
+import re
+
+import pytest
+from driver import COLLECTORS, FAULTY, FIRST, GCLAB, ROOT, SMALL, call, collectors_with, gclab
+
+BUSY = "cache --size 2000 --ops 200000 --heap 8M --json"
+FOREVER = f"--ops {10**15}"
+
+
+def documented_keys() -> set[str]:
+    page = (ROOT / "docs" / "results.md").read_text()
+    section = page.split("## The record")[1].split("\n## ")[0]
+    names = "".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE))
+    return set(re.findall(r"`(\w+)`", names))
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_the_record_is_complete_and_consistent(collector: str) -> None:
+    record = gclab(f"run {BUSY} --collector {collector} --mutators 2").record()
+    assert set(record) == documented_keys()
+    absent = {key for key, value in record.items() if value is None}
+    assert absent == {"message", "allocated_objects", "latency_p99_us", "latency_p999_us"}
+    assert (record["format"], record["status"], record["heap_bytes"]) == (1, "ok", 8 << 20)
+    assert re.fullmatch("[0-9a-f]{16}", record["checksum"])
+    assert record["slot_bytes"] in (4, 8) and record["options"]["gc_threads"] >= 1
+    assert record["allocated_bytes"] > record["heap_bytes"] > record["live_bytes"] > 0
+    assert record["collections"] > 0 and record["pauses"] > 0
+    assert record["median_pause_us"] <= record["max_pause_us"] <= record["pause_s"] * 1e6 + 1e-3
+    assert record["pause_s"] <= record["wall_s"] and 0 <= record["mmu_10ms"] <= 1
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_set_up_and_the_final_collections_are_not_counted(collector: str) -> None:
+    command = f"run cache --collector {collector} --size 2000 --ops 0 --heap 64M --verify --json"
+    record = gclab(command).record()
+    assert record["allocated_objects"] == record["allocated_bytes"] == 0
+    assert record["collections"] == record["pauses"] == 0
+    assert record["full_gc_s"] > 0 and record["live_bytes"] > 2000 * 16
+
+
+def test_a_person_gets_a_summary() -> None:
+    command = f"run splay --collector {FIRST} {SMALL}"
+    outcome = gclab(command)
+    assert outcome.code == 0 and outcome.errors == ""
+    assert gclab(f"{command} --json").record()["checksum"] in outcome.output
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_a_rate_paces_the_same_work(collector: str) -> None:
+    command = f"run {BUSY} --collector {collector} --mutators 2"
+    paced = gclab(f"{command} --rate 1000000").record()
+    assert paced["checksum"] == gclab(command).record()["checksum"]
+    assert paced["wall_s"] >= 0.199  # The schedule's own length.
+    assert 0 < paced["latency_p99_us"] <= paced["latency_p999_us"]
+
+
+def test_latency_counts_from_the_schedule() -> None:
+    """All is due at once, so the last operations wait for all the others, on any machine."""
+    record = gclab(f"run {BUSY} --collector {FIRST} --rate 1000000000").record()
+    assert record["latency_p99_us"] > 100
+
+
+@pytest.mark.parametrize("mutators", [1, 4])
+@pytest.mark.parametrize("collector", collectors_with("bounded_heap"))
+def test_a_full_heap_exits_3_and_says_what_was_live(collector: str, mutators: int) -> None:
+    outcome = gclab(f"run graph --collector {collector} --heap 16M --mutators {mutators} --json")
+    record = outcome.record(3)
+    assert set(record) == documented_keys()
+    assert (record["status"], record["checksum"]) == ("out_of_memory", None)
+    assert 4 << 20 < record["live_bytes"] <= 16 << 20
+    assert f"{record['live_bytes'] / 2**20:.1f} MiB was live" in outcome.complaint(3)
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+def test_a_refused_mapping_exits_1(collector: str) -> None:
+    limited = ["sh", "-c", 'ulimit -v 2000000 && exec "$@"', "sh", str(GCLAB)]
+    if call([*limited, "--version"]).code != 0:
+        pytest.skip("a sanitized build cannot start under ulimit -v")
+    outcome = call([*limited, *f"run trees --collector {collector} --heap 8G --json".split()])
+    assert outcome.record(1)["status"] == "error" and "heap" in outcome.complaint(1)
+
+
+@pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.parametrize(
+    "words, code, status",
+    [
+        ("--fault damage --verify", 4, "corrupt"),
+        ("--fault complaint", 4, "corrupt"),
+        ("--fault refusal", 1, "error"),
+        ("--fault refusal --rate 100000", 1, "error"),
+    ],
+)
+def test_a_failure_stops_every_mutator(collector: str, words: str, code: int, status: str) -> None:
+    command = f"run faulty --collector {collector} --heap 16M --mutators 3 --json"
+    outcome = gclab(f"{command} {FOREVER} {words}", program=FAULTY)
+    record = outcome.record(code)
+    assert set(record) == documented_keys()
+    assert record["status"] == status and record["message"] in outcome.complaint(code)

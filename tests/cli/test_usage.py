@@ -1,0 +1,123 @@
+"""Help, the listing, the ways to give an option, and bad input."""
+
+import re
+
+import pytest
+from driver import FAULTY, FIRST, GCLAB, LISTING, ROOT, SMALL, Record, call, gclab
+
+RUN = f"run queue --collector {FIRST} {SMALL}"
+
+
+def options_of(words: str, **variables: str) -> Record:
+    options: Record = gclab(f"{RUN} --json {words}", program=GCLAB, **variables).record()["options"]
+    return options
+
+
+def test_version_and_overview() -> None:
+    assert re.fullmatch(r"gclab \d+\.\d+\.\d+\n", gclab("--version").output)
+    overview = gclab("--help")
+    assert overview.code == 0
+    assert all(word in overview.output for word in ("list", "run", "compare"))
+
+
+@pytest.mark.parametrize("command", ["run --help", "compare nonsense -h", "list"])
+def test_help_shows_every_option_within_the_line(command: str) -> None:
+    outcome = gclab(command)
+    assert outcome.code == 0 and max(map(len, outcome.output.splitlines())) <= 100
+    for option in LISTING["options"]:
+        assert f"--{option['name'].replace('_', '-')} " in outcome.output
+
+
+def test_the_manual_has_every_option() -> None:
+    manual = (ROOT / "docs" / "command.md").read_text()
+    helps = gclab("run --help").output + gclab("compare --help").output
+    for flag in re.findall(r"^  (--[a-z-]+)", helps, re.MULTILINE):
+        assert f"`{flag}" in manual
+
+
+def test_the_listing_names_the_core() -> None:
+    core = {entry["name"] for entry in LISTING["workloads"] if entry["core"]}
+    assert core == {"trees", "cache", "splay", "graph", "queue", "arrays"}
+    peers = {entry["name"] for entry in LISTING["peers"]}
+    assert {entry["model"] for entry in LISTING["collectors"]} <= peers | {None}
+
+
+@pytest.mark.parametrize(
+    "words", ["--gc-threads 3", "--gc_threads=3", "--set gc-threads=3", "--set=GC_THREADS=3"]
+)
+def test_every_spelling_of_an_option(words: str) -> None:
+    assert options_of(words)["gc_threads"] == 3
+
+
+@pytest.mark.parametrize("words", ["--no-pretouch", "--pretouch off", "--set pretouch=false"])
+def test_every_way_to_turn_a_flag_off(words: str) -> None:
+    assert options_of(words)["pretouch"] is False
+
+
+def test_a_flag_does_not_swallow_the_workload() -> None:
+    record = gclab(f"run --json --verify queue --collector {FIRST} {SMALL}").record()
+    assert record["workload"] == "queue" and record["options"]["verify"] is True
+
+
+def test_flags_override_variables() -> None:
+    options = options_of("--seed 5", GCLAB_SEED="4", GCLAB_MUTATORS="2")
+    assert (options["seed"], options["mutators"]) == (5, 2)
+    assert "GCLAB_SEED" in gclab(RUN, GCLAB_SEED="many").complaint(2)
+
+
+def test_the_largest_seed_is_recorded_exactly() -> None:
+    assert int(options_of(f"--seed {2**64 - 1}")["seed"]) == 2**64 - 1
+
+
+@pytest.mark.parametrize(
+    "words, expected",
+    [
+        ("", ["--help"]),
+        ("rnu", ["'rnu'", "'run'"]),
+        ("list extra", ["'extra'"]),
+        ("run", ["workload"]),
+        ("run trees", ["--collector"]),
+        (f"run tress --collector {FIRST}", ["'tress'", "'trees'"]),
+        (f"run trees --collector {FIRST}x", [f"'{FIRST}x'", f"'{FIRST}'"]),
+        (f"{RUN} --json --haep 1G", ["'haep'", "'heap'"]),
+        (f"{RUN} --set mutator=2", ["'mutator'", "'mutators'"]),
+        (f"{RUN} --set mutators", ["NAME=VALUE"]),
+        (f"{RUN} --heap", ["--heap needs a value"]),
+        (f"{RUN} --heap --json", ["--heap needs a value"]),
+        (f"{RUN} --heap lots", ["'lots'", "512M"]),
+        (f"{RUN} --heap 512", ["512", "is 1M"]),
+        (f"{RUN} --mutators 0", ["mutators 0", "is 1"]),
+        (f"{RUN} --ops -5", ["ops -5", "is 0"]),
+        (f"{RUN} --bind spraed", ["'spraed'", "'spread'"]),
+        (f"run trees --collector {FIRST} --size 31", ["trees", "size 31", "is 30"]),
+        (f"run arrays --collector {FIRST} --size 0", ["arrays", "size 0", "is 16"]),
+        ("run trees --collector hotspot-z --verify", ["hotspot-z", "'verify'"]),
+        ("compare --collector x", ["'collectors'"]),
+        (f"compare --collectors {FIRST},hotspot-zz", ["'hotspot-zz'", "'hotspot-z'"]),
+        ("compare cache graf", ["'graf'", "'graph'"]),
+        ("compare --heap 256M,,512M", ["heap cannot be ''"]),
+        ("compare --size 20,1000", ["trees", "size 1000"]),
+        ("compare --invocations 0", ["invocations 0", "is 1"]),
+        ("compare --invocations 1000000", ["over 1000000 runs"]),
+    ],
+)
+def test_bad_input_gets_one_line_with_cause_and_mend(words: str, expected: list[str]) -> None:
+    outcome = gclab(words)
+    assert all(part in outcome.complaint(2) for part in expected), outcome.errors
+    assert outcome.output == ""
+
+
+@pytest.mark.parametrize("command", [RUN, "compare queue"])
+def test_an_option_that_nothing_has_names_its_owner(command: str) -> None:
+    assert "belongs to faulty" in gclab(f"{command} --fault none", program=FAULTY).complaint(2)
+
+
+@pytest.mark.parametrize("text", ["two\nlines", "%s%n", "\udcff\udcfe", "x" * 9999], ids=range(4))
+def test_odd_text_is_only_quoted(text: str) -> None:
+    assert "did you mean" in gclab("run", text).complaint(2)
+    assert "512M" in gclab(f"{RUN} --heap", text).complaint(2)
+    assert "512M" in gclab("compare --heap", text).complaint(2)
+
+
+def test_output_that_cannot_be_written_is_an_error() -> None:
+    assert "standard output" in call(["sh", "-c", '"$0" list >/dev/full', GCLAB]).complaint(1)
