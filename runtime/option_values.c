@@ -29,7 +29,7 @@ static bool read_integer(const char *text, wide *value) {
 static bool read_size_unit(const char *text, unsigned *shift) {
   *shift = 0;
   if (!*text || gc_name_matches(text, "b")) return true;
-  const char *unit = memchr(size_units, *text & ~0x20, strlen(size_units));
+  const char *unit = memchr(size_units, *text & ~0x20, sizeof size_units - 1);
   if (!unit) return false;
   *shift = 10 * (unsigned)(unit - size_units + 1);
   return !text[1] || gc_name_matches(text + 1, "b") || gc_name_matches(text + 1, "ib");
