@@ -24,7 +24,7 @@ packages:
 # ARGS adds to the command, as in `make bench ARGS='--invocations 9 --out results/nine'`.
 compare: packages
 	@$(MAKE) $(IN_PARALLEL) --silent all
-	$(BUILD)/gclab compare --invocations 4 $(ARGS)
+	$(BUILD)/gclab compare $(ARGS)
 
 bench: packages
 	@$(MAKE) $(IN_PARALLEL) --silent all

@@ -106,7 +106,7 @@ def _draw_bars(
                 panel.plot(end, mark.y, ">", color=INK, markersize=3)
         longest = max(longest, end)
         _note(panel, mark, max(end, notes_from), note)
-    panel.set_xlim(0, longest * 1.2)
+    panel.set_xlim(0, max(longest * 1.2, notes_from * 1.32))  # Room for the notes.
 
 
 def _draw_speed(panel: Axes, results: Results, marks: Sequence[Mark]) -> None:
