@@ -71,12 +71,13 @@ lint-python:
 # A source that is compiled for a collector is checked once for each variant. Every other is checked
 # once, as the first variant, which it ignores unless it uses the fast paths.
 TIDY = clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
-PER_VARIANT_SOURCES := $(WORKLOAD_SOURCES) $(wildcard $(COLLECTORS:%=collectors/%/*.c))
+variant_sources = $(WORKLOAD_SOURCES) $(wildcard collectors/$(1)/*.c tests/$(1)/*.c)
+PER_VARIANT_SOURCES := $(foreach collector,$(COLLECTORS),$(call variant_sources,$(collector)))
 TIDY_SHARED := $(addprefix tidy/shared/,$(filter-out $(PER_VARIANT_SOURCES),$(filter %.c,$(C_FILES))))
 
 # $(1) is a collector and $(2) one of its variants.
 define tidy_rules
-$(2)_TIDY := $(addprefix tidy/$(2)/,$(WORKLOAD_SOURCES) $(wildcard collectors/$(1)/*.c))
+$(2)_TIDY := $(addprefix tidy/$(2)/,$(call variant_sources,$(1)))
 $$($(2)_TIDY): tidy/$(2)/%: %
 	@$$(TIDY) $$($(2)_DEFINES)
 lint-tidy: $$($(2)_TIDY)
