@@ -84,12 +84,12 @@ GC_INLINE void gc_hook_copy(gc_slot *to, gc_slot *from, size_t count) {
   card_dirty(to + count - 1);
 }
 
-GC_INLINE void gc_hook_frame_entered(gc_mutator *mutator, gc_frame *frame) {
-  (void)mutator, (void)frame;
+GC_INLINE void gc_hook_frame_entered(gc_mutator *thread, gc_frame *frame) {
+  (void)thread, (void)frame;
 }
 
-GC_INLINE void gc_hook_frame_leaving(gc_mutator *mutator, gc_frame *frame) {
-  (void)mutator, (void)frame;
+GC_INLINE void gc_hook_frame_leaving(gc_mutator *thread, gc_frame *frame) {
+  (void)thread, (void)frame;
 }
 
 GC_INLINE void gc_hook_hint_dead(gc_object *object) {

@@ -86,13 +86,13 @@ GC_INLINE void gc_hook_copy(gc_slot *to, gc_slot *from, size_t count) {
   zmark_copy(to, from, count);
 }
 
-GC_INLINE void gc_hook_frame_entered(gc_mutator *mutator, gc_frame *frame) {
-  (void)mutator, (void)frame;
+GC_INLINE void gc_hook_frame_entered(gc_mutator *thread, gc_frame *frame) {
+  (void)thread, (void)frame;
 }
 
 // Invariant: the top frame is fixed. Acquire, because a worker may have fixed the next one.
-GC_INLINE void gc_hook_frame_leaving(gc_mutator *mutator, gc_frame *frame) {
-  if (GC_UNLIKELY(frame == __atomic_load_n(&mutator->watermark, __ATOMIC_ACQUIRE)))
+GC_INLINE void gc_hook_frame_leaving(gc_mutator *thread, gc_frame *frame) {
+  if (GC_UNLIKELY(frame == __atomic_load_n(&thread->watermark, __ATOMIC_ACQUIRE)))
     zmark_leave_watermark(frame);
 }
 

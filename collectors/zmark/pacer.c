@@ -106,6 +106,9 @@ pace pacer_note_allocation(size_t bytes, const allocator_status *status) {
       status->allocated_bytes > pacer.allocated_at_start)
     advice.should_start_cycle = pacer.is_requested = is_time_for_young(status);
   if (pacer.is_marking) advice.delay_ns = delay_for(bytes, status, now_ns);
+  // Left alone, mutators would fill the heap while a stressed cycle is still verifying.
+  if (the_heap.stress && is_time_for_young(status) && race_random(2))
+    advice.delay_ns = (uint64_t)fmin(MIN_DELAY_NS * threads_count(), MAX_DELAY_NS);
   pthread_mutex_unlock(&pacer.lock);
   return advice;
 }

@@ -83,17 +83,17 @@ GC_INLINE void gc_array_copy(gc_object *to, size_t to_index, gc_object *from, si
 #define GC_LEAVE(roots) gc_frame_leave(&(roots).frame)
 
 GC_INLINE void gc_frame_enter(gc_frame *frame, size_t count) {
-  gc_mutator *mutator = gc_current_mutator();
-  frame->parent = mutator->frame;
+  gc_mutator *thread = gc_current_mutator();
+  frame->parent = thread->frame;
   frame->count = count;
-  mutator->frame = frame;
-  gc_hook_frame_entered(mutator, frame);
+  thread->frame = frame;
+  gc_hook_frame_entered(thread, frame);
 }
 
 GC_INLINE void gc_frame_leave(gc_frame *frame) {
-  gc_mutator *mutator = gc_current_mutator();
-  gc_hook_frame_leaving(mutator, frame);
-  mutator->frame = frame->parent;
+  gc_mutator *thread = gc_current_mutator();
+  gc_hook_frame_leaving(thread, frame);
+  thread->frame = frame->parent;
 }
 
 GC_INLINE gc_object *gc_handle_get(gc_handle *handle) {

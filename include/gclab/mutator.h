@@ -29,12 +29,12 @@ GC_EXPORT __attribute__((cold)) void gc_poll_slow(void);
 // Allocation for collectors that hand out thread-local buffers.
 GC_INLINE gc_object *gc_allocate_from_buffer(gc_kind kind, uint16_t tag, size_t slots,
                                              size_t slot_bytes, size_t data_bytes) {
-  gc_mutator *mutator = gc_current_mutator();
-  char *start = mutator->top;
+  gc_mutator *thread = gc_current_mutator();
+  char *start = thread->top;
   uintptr_t end = (uintptr_t)start + gc_layout_bytes(slots, slot_bytes, data_bytes);
-  if (GC_UNLIKELY(!gc_lengths_are_short(slots, data_bytes) || end > (uintptr_t)mutator->limit))
+  if (GC_UNLIKELY(!gc_lengths_are_short(slots, data_bytes) || end > (uintptr_t)thread->limit))
     return gc_allocate_slow(kind, tag, slots, data_bytes);
-  mutator->top = (char *)end;
+  thread->top = (char *)end;
   gc_object *object = (gc_object *)start;
   if (!object) __builtin_unreachable(); // Lets the caller's null checks move to the slow path.
   object->header = gc_header_make(kind, tag, slots, data_bytes);

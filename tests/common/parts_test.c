@@ -1,0 +1,78 @@
+#include "collectors/common/bitmap.h"
+#include "collectors/common/copy.h"
+#include "collectors/common/density.h"
+#include "collectors/common/region_map.h"
+#include "collectors/common/work_deque.h"
+
+#include <criterion/criterion.h>
+
+Test(bitmap, a_run_sets_exactly_its_bits) {
+  for (size_t first = 0; first < 130; first++) {
+    for (size_t count = 1; count < 200; count++) {
+      uint64_t bits[6] = {0};
+      bitmap_set_run(bits, first, count, count % 2);
+      cr_assert_eq(bitmap_find(bits, 0, 384, true), first);
+      cr_assert_eq(bitmap_find(bits, first, 384, false), first + count);
+      cr_assert_eq(bitmap_find(bits, first + count, 384, true), 384);
+    }
+  }
+}
+
+Test(copy, slides_overlapping_words_down) {
+  for (size_t words = 1; words < 50; words++) {
+    for (size_t distance = 0; distance < 5; distance++) {
+      uint64_t memory[56];
+      for (size_t i = 0; i < 56; i++) memory[i] = i;
+      copy_words((char *)memory, (char *)(memory + distance), 8 * words);
+      for (size_t i = 0; i < 56; i++) cr_assert_eq(memory[i], i < words ? i + distance : i);
+    }
+  }
+}
+
+Test(region_map, gives_single_regions_from_the_bottom_and_runs_from_the_top) {
+  region_map map;
+  region_map_init(&map, 100);
+  region_map_release(&map, 0, 100);
+  cr_assert_eq(region_map_take(&map, 1), 0);
+  cr_assert_eq(region_map_take(&map, 40), 60);
+  region_map_take_at(&map, 30);
+  cr_assert_eq(region_map_take(&map, 30), NO_REGION);
+  cr_assert_eq(region_map_take(&map, 29), 31);
+  cr_assert_eq(region_map_take(&map, 29), 1);
+  cr_assert_eq(region_map_take(&map, 1), NO_REGION);
+  region_map_destroy(&map);
+}
+
+Test(density, compacts_more_the_less_is_free) {
+  density_census census = {.region_bytes = 6400};
+  for (int i = 0; i < 100; i++) {
+    density_add(&census, 1000);
+    density_add(&census, 5000);
+  }
+  compaction_costs costs = {600000, 240000, 1};
+  cr_assert_eq(density_choose(&census, 100000000, costs), 0);
+  cr_assert_eq(density_choose(&census, 400000, costs), 10);
+  density_census dense = {.region_bytes = 6400};
+  for (int i = 0; i < 100; i++) density_add(&dense, 5000);
+  cr_assert_eq(density_choose(&dense, 0, costs), 50);
+}
+
+Test(work_deque, sharing_and_stealing_lose_and_repeat_nothing) {
+  static work_deque owner, thief;
+  for (uintptr_t count = 2; count < 9000; count = 2 * count + 1) {
+    work_deque_init(&owner);
+    work_deque_init(&thief);
+    for (uintptr_t entry = 0; entry < count; entry++) work_stack_push(&owner.stack, entry);
+    work_deque_share(&owner);
+    cr_assert(work_deque_steal(&thief, &owner));
+    while (work_deque_steal(&owner, &owner)) continue;
+    cr_assert_eq(work_stack_size(&owner.stack) + work_stack_size(&thief.stack), count);
+
+    bool seen[9000] = {0};
+    while (work_stack_size(&owner.stack)) seen[work_stack_pop(&owner.stack)] = true;
+    while (work_stack_size(&thief.stack)) seen[work_stack_pop(&thief.stack)] = true;
+    for (uintptr_t entry = 0; entry < count; entry++) cr_assert(seen[entry]);
+    work_deque_destroy(&owner);
+    work_deque_destroy(&thief);
+  }
+}
