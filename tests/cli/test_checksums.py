@@ -26,8 +26,9 @@ def run(row: Row, collector: str, options: str) -> Record:
 @pytest.mark.parametrize("row", SMALL, ids=name)
 @pytest.mark.parametrize("collector", COLLECTORS)
 def test_small_rows_under_verify_and_stress(collector: str, row: Row) -> None:
+    # Four mutators can each be building a tree of 4 MiB at once.
     work = f"--size {row['size']} --ops {row['ops']} --seed {row['seed']}"
-    record = run(row, collector, f"{work} --heap 8M --verify --stress")
+    record = run(row, collector, f"{work} --heap 24M --verify --stress")
     assert record["checksum"] == row["checksum"]
     assert record["allocated_objects"] == int(row["allocated_objects"])
 
