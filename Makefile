@@ -11,8 +11,8 @@ all: $(BUILD)/gclab
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -I. $(WARNINGS)
-# Every x86-64 processor since 2009 counts bits in one instruction, which compaction leans on.
-MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2)
+# Counting bits and prefetching for a write: x86-64 processors have had both for over a decade.
+MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2 -mprfchw)
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(MACHINE_FLAGS) -pthread -fvisibility=hidden $(SANITIZE_FLAGS) \
           $(CPPFLAGS) $(CFLAGS) -MMD -MP

@@ -21,6 +21,17 @@ typedef struct prefetch_queue {
   size_t distance, added, taken;
 } prefetch_queue;
 
+// The header and the first slots, which may straddle two cache lines.
+GC_INLINE void prefetch_object(const void *address, bool for_writing) {
+  for (size_t offset = 0; offset <= 24; offset += 24) {
+    if (for_writing)
+      __builtin_prefetch((const char *)address + offset, 1);
+    else
+      __builtin_prefetch((const char *)address + offset, 0);
+  }
+  __asm__ volatile(""); // GCC deletes calls to a function that does nothing but prefetch.
+}
+
 GC_INLINE bool prefetch_queue_is_empty(const prefetch_queue *queue) {
   return queue->added == queue->taken;
 }

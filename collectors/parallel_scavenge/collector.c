@@ -20,7 +20,7 @@ static const gc_option options_table[] = {
      "Each survivor space's size under policy=classic"},
     {"tenuring_age", GC_OPTION_INTEGER, "scavenges", 0, MAX_TENURING_AGE, "2", NULL,
      "How often an object survives before it is promoted, under policy=classic"},
-    PREFETCH_OPTION("16"),
+    PREFETCH_OPTION("48"),
     {"references", GC_OPTION_CHOICE, NULL, 0, 0, "auto", widths,
      "32-bit or 64-bit slots; auto is narrow if the heap can lie below 32 GiB"},
     {"affinity", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,

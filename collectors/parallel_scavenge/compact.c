@@ -5,17 +5,31 @@
 #include "collectors/parallel_scavenge/compaction_plan.h"
 #include "collectors/parallel_scavenge/workers.h"
 
+enum { PREFETCH_BYTES = 2048 };
+
 GC_INLINE void update_slots(gc_slot *slot, const gc_slot *end) {
   for (; slot < end; slot++)
     if (slot->bits) slot->bits = slot_encode(plan_new_address(slot_decode(slot->bits)));
 }
 
-// Returns the object's size.
-GC_INLINE size_t update_object(char *start) {
-  gc_object *object = (gc_object *)start;
-  uint64_t header = object->header;
-  update_slots(gc_slots(object), gc_slots(object) + gc_header_slots(header));
-  return gc_header_bytes(header);
+// Updates objects that lie end to end. It gathers their slots first and forwards them in a loop of
+// their own, where no mispredicted branch on an object's shape stops the cache misses overlapping.
+static void update_objects(char *start, const char *end) {
+  enum { BATCH = 128, FEW = 4 };
+  gc_slot *batch[BATCH + FEW];
+  while (start < end) {
+    size_t count = 0;
+    for (uint64_t header; start < end && count < BATCH; start += gc_header_bytes(header)) {
+      header = ((gc_object *)start)->header;
+      gc_slot *slots = gc_slots((gc_object *)start);
+      size_t slot_count = gc_header_slots(header), gathered = slot_count < FEW ? slot_count : FEW;
+      for (size_t i = 0; i < FEW; i++) batch[count + i] = slots + i;
+      count += gathered;
+      update_slots(slots + gathered, slots + slot_count);
+      __builtin_prefetch(start + PREFETCH_BYTES);
+    }
+    for (size_t i = 0; i < count; i++) update_slots(batch[i], batch[i] + 1);
+  }
 }
 
 static void slide_large(size_t index) {
@@ -25,16 +39,26 @@ static void slide_large(size_t index) {
   update_slots(gc_slots(object), gc_slots(object) + gc_slot_count(object));
 }
 
+// Packs the next `bytes` of live words at `to`, a run at a time, and returns where it stopped.
+static char *pack(char *to, size_t bytes, char *from, const char *region_end) {
+  for (char *top = to; top < to + bytes;) {
+    from = next_live(from, region_end);
+    size_t run = (size_t)(next_dead(from, region_end) - from), left = (size_t)(to + bytes - top);
+    if (run > left) run = left;
+    __builtin_prefetch(from + PREFETCH_BYTES);
+    copy_words(top, from, run);
+    top += run;
+    from += run;
+  }
+  update_objects(to, to + bytes);
+  return from;
+}
+
 static void slide_small(size_t index) {
   const region_move *move = &the_plan.moves[index];
-  char *from = region_start(index), *end = region_start(index + 1);
-  for (size_t rank = 0; rank < move->live_bytes;) {
-    from = next_live(from, end);
-    size_t bytes = update_object(from);
-    copy_words((char *)move->base[rank >= move->split] + rank, from, bytes);
-    from += bytes;
-    rank += bytes;
-  }
+  char *end = region_start(index + 1);
+  char *rest = pack((char *)move->base[0], move->split, region_start(index), end);
+  pack((char *)(move->base[1] + move->split), move->live_bytes - move->split, rest, end);
 }
 
 static void slide_chain(size_t chain, unsigned worker) {
@@ -63,8 +87,8 @@ static void update_staying_region(size_t index, unsigned worker) {
                  last < (gc_slot *)end ? last : (gc_slot *)end);
     return;
   }
-  for (char *object = next_live(start, end); object < end; object = next_live(object, end))
-    object += update_object(object);
+  for (char *run = next_live(start, end), *run_end; run < end; run = next_live(run_end, end))
+    update_objects(run, run_end = next_dead(run, end));
 }
 
 static void update_root(gc_object **root, unsigned worker) {

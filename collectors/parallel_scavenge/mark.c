@@ -27,63 +27,87 @@ void mark_destroy(void) {
   memory_unmap_table(&mark_table);
 }
 
+typedef struct mark_context {
+  marker *self;
+  uint64_t *marks;
+  size_t large_object_bytes;
+  // Targets whose word of the bitmap is on its way. While others mark too, that word is often in
+  // another core's cache, and waiting for it would cost more than the object does.
+  prefetch_queue untested;
+} mark_context;
+
 // An entry is an object that was unmarked when it was pushed, or a piece of an array. The push does
 // not branch on the mark, so the bitmap's cache misses overlap each other.
-GC_INLINE void push_unmarked(work_stack *stack, const uint64_t *marks, slot_range slots) {
+GC_INLINE void push_if_unmarked(work_stack *stack, const mark_context *context, uintptr_t target) {
+  *stack->top = target;
+  stack->top += !bitmap_test(context->marks, bit_of((char *)target));
+}
+
+GC_INLINE void follow(work_stack *stack, mark_context *context, slot_range slots, bool alone) {
   while (GC_UNLIKELY(slots.count > PIECE_SLOTS)) work_stack_push(stack, piece_cut(&slots));
   work_stack_reserve(stack, slots.count);
   for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
     gc_object *target = slot_decode(slot->bits);
     if (!target) continue;
-    *stack->top = (uintptr_t)target;
-    stack->top += !bitmap_test(marks, bit_of(target));
+    if (alone) {
+      push_if_unmarked(stack, context, (uintptr_t)target);
+      continue;
+    }
+    __builtin_prefetch(&context->marks[block_of(target)]);
+    prefetch_queue_add(&context->untested, (uintptr_t)target);
+    if (!prefetch_queue_has_room(&context->untested))
+      push_if_unmarked(stack, context, prefetch_queue_take(&context->untested));
   }
 }
 
-static work_stack mark_unusual(marker *self, work_stack stack, gc_object *object) {
+GC_INLINE bool push_untested(work_stack *stack, void *argument) {
+  mark_context *context = argument;
+  work_stack_reserve(stack, PREFETCH_QUEUE_SLOTS);
+  while (!prefetch_queue_is_empty(&context->untested))
+    push_if_unmarked(stack, context, prefetch_queue_take(&context->untested));
+  return work_stack_size(stack) > 0;
+}
+
+// Marks a weak or large object, and returns how many of its slots to follow.
+static size_t mark_unusual(marker *self, gc_object *object) {
   bool is_weak = gc_header_kind(object->header) == GC_KIND_WEAK;
   size_t words = is_weak ? gc_object_bytes(object) / GC_ALIGNMENT : 1;
   bitmap_set_run(mark_bits(), bit_of(object), words, false);
-  if (is_weak)
-    work_stack_push(&self->weak_references, (uintptr_t)object);
-  else
-    push_unmarked(&stack, mark_bits(), (slot_range){gc_slots(object), gc_slot_count(object)});
-  return stack;
+  if (is_weak) work_stack_push(&self->weak_references, (uintptr_t)object);
+  return is_weak ? 0 : gc_slot_count(object);
 }
-
-typedef struct mark_context {
-  marker *self;
-  uint64_t *marks;
-  size_t large_object_bytes;
-} mark_context;
 
 // Testing a mark and setting it are separate steps, so two workers may both scan an object. That
 // does no harm, since nothing is counted here, and it saves a compare-and-swap loop.
 GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, bool alone) {
-  const mark_context *context = argument;
+  mark_context *context = argument;
   if (GC_UNLIKELY(entry_is_piece(entry))) {
-    push_unmarked(stack, context->marks, piece_range(entry));
+    follow(stack, context, piece_range(entry), alone);
     return;
   }
   gc_object *object = (gc_object *)entry;
   if (bitmap_test(context->marks, bit_of(object))) return;
   uint64_t header = object->header;
-  size_t bytes = gc_header_bytes(header);
-  if (GC_UNLIKELY(gc_header_kind(header) != GC_KIND_PLAIN || bytes > context->large_object_bytes)) {
-    *stack = mark_unusual(context->self, *stack, object);
-    return;
-  }
-  bitmap_set_run(context->marks, bit_of(object), bytes / GC_ALIGNMENT, alone);
-  push_unmarked(stack, context->marks, (slot_range){gc_slots(object), gc_header_slots(header)});
+  size_t bytes = gc_header_bytes(header), slots = gc_header_slots(header);
+  if (GC_UNLIKELY(gc_header_kind(header) != GC_KIND_PLAIN || bytes > context->large_object_bytes))
+    slots = mark_unusual(context->self, object);
+  else
+    bitmap_set_run(context->marks, bit_of(object), bytes / GC_ALIGNMENT, alone);
+  follow(stack, context, (slot_range){gc_slots(object), slots}, alone);
 }
 
-GC_INLINE void prefetch_object(uintptr_t entry) {
-  __builtin_prefetch((char *)entry);
+GC_INLINE void prefetch_entry(uintptr_t entry, void *context) {
+  prefetch_object((char *)entry, false);
+  __builtin_prefetch(&((mark_context *)context)->marks[block_of((char *)entry)], 1);
 }
 
 static void drain(unsigned worker) {
-  mark_context context = {&markers[worker], mark_bits(), the_heap.layout.large_object_bytes};
-  trace_drain(worker, prefetch_object, visit_entry, &context);
+  uintptr_t untested[PREFETCH_QUEUE_SLOTS];
+  mark_context context = {&markers[worker],
+                          mark_bits(),
+                          the_heap.layout.large_object_bytes,
+                          {untested, .distance = the_workers.prefetch_distance}};
+  trace_drain(worker, (tracer){prefetch_entry, visit_entry, push_untested, &context});
 }
 
 static void visit_root(gc_object **root, unsigned worker) {

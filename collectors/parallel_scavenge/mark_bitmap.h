@@ -28,4 +28,8 @@ GC_INLINE char *next_live(const char *address, const char *end) {
   return (char *)(bitmap_find(mark_bits(), bit_of(address), bit_of(end), true) * GC_ALIGNMENT);
 }
 
+GC_INLINE char *next_dead(const char *address, const char *end) {
+  return (char *)(bitmap_find(mark_bits(), bit_of(address), bit_of(end), false) * GC_ALIGNMENT);
+}
+
 #endif

@@ -22,7 +22,9 @@
 
 static const double CACHE_GAIN_NS_PER_BYTE = 0.02;
 static const double TRIAL_SHARE = 0.005; // Of the running time.
-static const double SAVED_SCAVENGES = 4; // The balance holds at most this many scavenges' gains.
+// The balance holds at most a few scavenges' gains, and a share of a full collection's time.
+static const double SAVED_SCAVENGES = 4, SAVED_FULL_SHARE = 0.25;
+static const double RETRIAL_FULL_SHARE = 0.1;
 static const double SMOOTHING = 0.25;    // The weight of the latest measurement.
 enum { EDEN_SHARE_OF_CACHE = 4, MIN_REGIONS_PER_MUTATOR = 4, LONG_TENURING_AGE = 4 };
 
@@ -121,7 +123,7 @@ static void learn_from_scavenge(const decision *decided, const outcome *result) 
   double gain = gain_ns(eden_bytes, (double)moved->promoted_bytes);
 
   state.balance_ns += gain_ns(eden_bytes, survivors) - result->elapsed_ns;
-  state.balance_ns = fmin(state.balance_ns, SAVED_SCAVENGES * gain);
+  state.balance_ns = fmin(state.balance_ns, SAVED_SCAVENGES * gain + SAVED_FULL_SHARE * state.full_ns);
   // An overdrawn balance means that the average is out of date.
   if (state.balance_ns < 0) state.survival = fmax(state.survival, fmin(survivors / eden_bytes, 1));
   smooth(&state.survival, fmin(survivors / eden_bytes, 1));
@@ -139,9 +141,10 @@ static void learn_from_full(const outcome *result) {
   state.live_bytes = (double)result->live_bytes;
   state.survivor_bytes = 0;
   // It shows for free how much of a large eden survives. If that is little, try scavenging again.
-  if (result->eden_bytes > 0)
-    state.survival =
-        fmin(state.survival, (double)result->live_eden_bytes / (double)result->eden_bytes);
+  double survival = (double)result->live_eden_bytes / ((double)result->eden_bytes + 1);
+  if (result->eden_bytes == 0 || survival >= state.survival / 2) return;
+  state.survival = survival;
+  state.balance_ns = fmax(state.balance_ns, RETRIAL_FULL_SHARE * state.full_ns);
 }
 
 static void learn(const decision *decided, const outcome *result) {

@@ -137,8 +137,9 @@ GC_INLINE uintptr_t evacuate(scavenger *self, work_stack *stack, gc_object *obje
   return header & FORWARDED ? header & ~(uint64_t)FORWARDED : (uintptr_t)object;
 }
 
-GC_INLINE void prefetch_target(uintptr_t entry) {
-  if (!entry_is_piece(entry)) __builtin_prefetch(target_of((gc_slot *)entry), 1);
+GC_INLINE void prefetch_target(uintptr_t entry, void *self) {
+  (void)self;
+  if (!entry_is_piece(entry)) prefetch_object(target_of((gc_slot *)entry), true);
 }
 
 GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *self, bool alone) {
@@ -154,7 +155,7 @@ GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *self, bool 
 }
 
 static void drain(unsigned worker) {
-  trace_drain(worker, prefetch_target, visit_entry, &scavengers[worker]);
+  trace_drain(worker, (tracer){prefetch_target, visit_entry, .context = &scavengers[worker]});
 }
 
 static void visit_root(gc_object **root, unsigned worker) {

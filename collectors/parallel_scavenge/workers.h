@@ -51,36 +51,45 @@ void workers_run_job(job *only);
 // Entries traced between looks at the other workers.
 enum { TRACE_SLICE = 256 };
 
-typedef void entry_prefetcher(uintptr_t entry);
-typedef void entry_visitor(uintptr_t entry, work_stack *stack, void *context, bool alone);
+// The inline functions that make up one kind of trace.
+typedef struct tracer {
+  void (*prefetch)(uintptr_t entry, void *context);
+  void (*visit)(uintptr_t entry, work_stack *stack, void *context, bool alone);
+  // May be null. Pushes the entries that `visit` held back because it was not alone, and says
+  // whether the stack has any entries then.
+  bool (*push_held)(work_stack *stack, void *context);
+  void *context;
+} tracer;
 
-GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, entry_prefetcher *prefetch,
-                           entry_visitor *visit, void *context, bool alone) {
+GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, tracer with, bool alone) {
   work_stack stack = deque->stack;
+  bool may_hold = !alone && with.push_held;
   for (unsigned traced = 0; traced < TRACE_SLICE; traced++) {
     while (prefetch_queue_has_room(queue) && work_stack_size(&stack) > 0) {
       uintptr_t entry = work_stack_pop(&stack);
-      prefetch(entry);
+      with.prefetch(entry, with.context);
       prefetch_queue_add(queue, entry);
     }
-    if (prefetch_queue_is_empty(queue)) break;
-    visit(prefetch_queue_take(queue), &stack, context, alone);
+    if (GC_LIKELY(!prefetch_queue_is_empty(queue)))
+      with.visit(prefetch_queue_take(queue), &stack, with.context, alone);
+    else if (!may_hold || !with.push_held(&stack, with.context))
+      break;
   }
+  if (may_hold) with.push_held(&stack, with.context);
   deque->stack = stack;
 }
 
-// The body of a trace's `drain`. It inlines `visit` twice: with and without atomic instructions.
-GC_INLINE void trace_drain(unsigned worker, entry_prefetcher *prefetch, entry_visitor *visit,
-                           void *context) {
+// The body of a job's `drain`. It inlines the tracer twice: with and without atomic instructions.
+GC_INLINE void trace_drain(unsigned worker, tracer with) {
   work_deque *deque = &the_workers.pool.deques[worker];
   uintptr_t entries[PREFETCH_QUEUE_SLOTS];
   prefetch_queue queue = {entries, .distance = the_workers.prefetch_distance};
   while (!prefetch_queue_is_empty(&queue) || work_stack_size(&deque->stack) > 0 ||
          work_deque_steal(deque, deque)) {
     if (work_pool_balance(&the_workers.pool, deque))
-      trace_slice(deque, &queue, prefetch, visit, context, true);
+      trace_slice(deque, &queue, with, true);
     else
-      trace_slice(deque, &queue, prefetch, visit, context, false);
+      trace_slice(deque, &queue, with, false);
   }
 }
 
