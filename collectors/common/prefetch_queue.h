@@ -12,7 +12,7 @@ enum { PREFETCH_QUEUE_SLOTS = 64, MAX_PREFETCH_DISTANCE = PREFETCH_QUEUE_SLOTS -
 #define PREFETCH_OPTION(default_text)                                                              \
   {                                                                                                \
     "prefetch", GC_OPTION_INTEGER, "objects", 0, MAX_PREFETCH_DISTANCE, default_text, NULL,        \
-        "How far ahead of the scan tracing prefetches"                                             \
+        "How far tracing prefetches ahead, where that pays"                                        \
   }
 
 // The entries are apart from the counters so that the compiler can keep those in registers.
@@ -21,9 +21,9 @@ typedef struct prefetch_queue {
   size_t distance, added, taken;
 } prefetch_queue;
 
-// The header and the first slots, which may straddle two cache lines.
-GC_INLINE void prefetch_object(const void *address, bool for_writing) {
-  for (size_t offset = 0; offset <= 24; offset += 24) {
+// The header and the first few slots, which may straddle two cache lines.
+GC_INLINE void prefetch_object(const void *address, size_t slot_bytes, bool for_writing) {
+  for (size_t offset = 0; offset <= 6 * slot_bytes; offset += 6 * slot_bytes) {
     if (for_writing)
       __builtin_prefetch((const char *)address + offset, 1);
     else

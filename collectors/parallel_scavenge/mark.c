@@ -97,7 +97,7 @@ GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, b
 }
 
 GC_INLINE void prefetch_entry(uintptr_t entry, void *context) {
-  prefetch_object((char *)entry, false);
+  prefetch_object((char *)entry, sizeof(gc_slot), false);
   __builtin_prefetch(&((mark_context *)context)->marks[block_of((char *)entry)], 1);
 }
 

@@ -139,7 +139,7 @@ GC_INLINE uintptr_t evacuate(scavenger *self, work_stack *stack, gc_object *obje
 
 GC_INLINE void prefetch_target(uintptr_t entry, void *self) {
   (void)self;
-  if (!entry_is_piece(entry)) prefetch_object(target_of((gc_slot *)entry), true);
+  if (!entry_is_piece(entry)) prefetch_object(target_of((gc_slot *)entry), sizeof(gc_slot), true);
 }
 
 GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *self, bool alone) {

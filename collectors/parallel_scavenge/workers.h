@@ -4,10 +4,12 @@
 
 #include "collectors/common/array_piece.h"
 #include "collectors/common/prefetch_queue.h"
+#include "collectors/common/prefetch_tuner.h"
 #include "collectors/common/work_pool.h"
 #include "collectors/parallel_scavenge/task_manager.h"
 #include "runtime/handles.h"
 
+#include <gclab/events.h>
 #include <gclab/options.h>
 
 typedef struct workers {
@@ -84,8 +86,12 @@ GC_INLINE void trace_drain(unsigned worker, tracer with) {
   work_deque *deque = &the_workers.pool.deques[worker];
   uintptr_t entries[PREFETCH_QUEUE_SLOTS];
   prefetch_queue queue = {entries, .distance = the_workers.prefetch_distance};
-  while (!prefetch_queue_is_empty(&queue) || work_stack_size(&deque->stack) > 0 ||
-         work_deque_steal(deque, deque)) {
+  prefetch_tuner tuner = prefetch_tuner_start(queue.distance);
+  for (unsigned slices = 1; !prefetch_queue_is_empty(&queue) ||
+                            work_stack_size(&deque->stack) > 0 || work_deque_steal(deque, deque);
+       slices++) {
+    if (slices % (TUNER_WINDOW_ENTRIES / TRACE_SLICE) == 0)
+      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
     if (work_pool_balance(&the_workers.pool, deque))
       trace_slice(deque, &queue, with, true);
     else

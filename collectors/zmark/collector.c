@@ -14,7 +14,7 @@ static const gc_option options_table[] = {
      "Promote stable pages to an old generation; if off, every cycle marks the whole heap"},
     {"stripes", GC_OPTION_INTEGER, "stripes", 1, MAX_STRIPES, "16", NULL,
      "The most stripes that marking work is divided into, rounded down to a power of two"},
-    PREFETCH_OPTION("16"),
+    PREFETCH_OPTION("48"),
     {0},
 };
 

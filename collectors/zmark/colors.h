@@ -1,7 +1,7 @@
 // Colored pointers. A slot holds an address and, below it, what is known about that address:
 //
-//   63            16        9    8    7 6     5 4     3 2     1 0
-//   |    address    | … |  U  |  F  | M old | M young | R old | R young |
+//   | 63 … 16 | 15 … 11 | 10 |  9  8 | 7 | 6 |  5   4  | 3   2 |  1   0  |
+//   | address |         |  F | M old |   | U | M young | R old | R young |
 //
 //   R  Remap: the address is right as of that generation's latest relocation.
 //   M  Mark: that generation's present marking has seen the slot, or has no need to.
@@ -22,13 +22,16 @@ enum {
   COLOR_REMAP_YOUNG = 3 << 0,
   COLOR_REMAP_OLD = 3 << 2,
   COLOR_MARK_YOUNG = 3 << 4,
-  COLOR_MARK_OLD = 3 << 6,
-  COLOR_FINALIZABLE = 1 << 8,
-  COLOR_UNREMEMBERED = 1 << 9,
+  COLOR_UNREMEMBERED = 1 << 6,
+  COLOR_MARK_OLD = 3 << 8,
+  COLOR_FINALIZABLE = 1 << 10,
   COLOR_REMAP = COLOR_REMAP_YOUNG | COLOR_REMAP_OLD,
-  COLOR_ALL = (1 << 10) - 1,
+  COLOR_ALL = 0x77f,
   COLOR_ADDRESS_SHIFT = 16,
 };
+
+// The colors that young and old marking look after lie in different bytes.
+typedef enum color_byte { YOUNG_BYTE, OLD_BYTE } color_byte;
 
 // Changed only in pauses, with the collector's own threads suspended too.
 typedef struct zmark_palette {
@@ -58,7 +61,7 @@ static inline void colors_set_good(uint64_t good) {
 }
 
 static inline void colors_reset(void) {
-  colors_set_good(0x55); // The lower bit of each pair.
+  colors_set_good(0x115); // The lower bit of each pair.
 }
 
 static inline void colors_flip(uint64_t pairs) {

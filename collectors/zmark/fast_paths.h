@@ -26,6 +26,13 @@ GC_INLINE bool slot_replace(gc_slot *slot, colored_pointer *expected, colored_po
                                      __ATOMIC_ACQUIRE);
 }
 
+// Writes one byte of a slot's colors, with no locked instruction. That cannot undo a racing store,
+// which writes good colors to the same byte, and whose address is left alone.
+GC_INLINE void slot_write_colors(gc_slot *slot, color_byte byte, uint64_t colors) {
+  _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "colors are a slot's first bytes");
+  __atomic_store_n((uint8_t *)slot + byte, (uint8_t)(colors >> 8 * byte), __ATOMIC_RELAXED);
+}
+
 // Atomic. Set from the start of a marking that may clear weak references until it has cleared them.
 GC_EXPORT extern bool zmark_weak_in_doubt;
 

@@ -1,17 +1,16 @@
 #include "collectors/zmark/forwarding.h"
 
-static size_t forwarding_bytes(void) {
-  return sizeof(forwarding) + blocks_per_granule() * sizeof(group);
-}
-
 void forwarding_add(generation *owner, size_t granule) {
-  forwarding *added = table_new(forwarding_bytes());
+  forwarding *added = table_new(sizeof(forwarding));
   added->owner = owner;
   added->granule = granule;
+  added->groups = (group *)owner->groups.start + granule * blocks_per_granule();
   pthread_mutex_init(&added->remembered_lock, NULL);
   const uint64_t *marks = granule_bits(&the_pages.marks, granule);
-  for (size_t block = 0, blocks = blocks_per_granule(); block < blocks; block++)
+  for (size_t block = 0, blocks = blocks_per_granule(); block < blocks; block++) {
     added->groups[block].marks = marks[block];
+    atomic_init(&added->groups[block].to, NULL);
+  }
   page_forget_marks(granule);
   owner->relocation_set[owner->relocation_count++] = added;
   // Nobody uses it before relocate start, since all pointers to the page are good until then.
@@ -24,7 +23,7 @@ void forwardings_release(generation *owner) {
     atomic_store_explicit(&owner->forwarding_table[released->granule], NULL, memory_order_relaxed);
     table_free(released->remembered, blocks_per_granule() * sizeof(uint64_t));
     pthread_mutex_destroy(&released->remembered_lock);
-    table_free(released, forwarding_bytes());
+    table_free(released, sizeof(forwarding));
   }
 }
 

@@ -21,7 +21,7 @@ struct forwarding {
   pthread_mutex_t remembered_lock;
   bool has_taken_remembered;
   uint64_t *remembered; // An old page's remembered slots, by their old addresses, or null.
-  _Alignas(sizeof(group)) group groups[];
+  group *groups;        // One per block.
 };
 
 // Puts a marked page in its generation's relocation set, and takes over its marks.

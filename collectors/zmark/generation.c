@@ -27,7 +27,13 @@ bool generations_create(gc_error *error) {
         .shared_target = {.lock = PTHREAD_MUTEX_INITIALIZER},
     };
     stripes_init(&generations[id].stripes);
-    if (!generations[id].workers) return false;
+    // Many programs never relocate an old page.
+    size_t touched_blocks = id == YOUNG ? the_heap.bytes / BLOCK_BYTES : 0;
+    if (!generations[id].workers ||
+        !memory_map_table(&generations[id].groups,
+                          the_pages.heap.bytes / BLOCK_BYTES * sizeof(group),
+                          touched_blocks * sizeof(group), error))
+      return false;
   }
   return true;
 }
@@ -36,6 +42,7 @@ void generations_destroy(void) {
   for (generation *each = generations; each < generations + GENERATION_COUNT; each++) {
     gang_free(each->workers);
     forwardings_release(each);
+    memory_unmap_table(&each->groups);
     work_stack_free(&each->discovered);
     table_free(each->forwarding_table, table_bytes());
     table_free(each->relocation_set, table_bytes());

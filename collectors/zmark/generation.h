@@ -34,6 +34,7 @@ typedef struct generation {
 
   // The latest relocation, kept until the next marking has healed every pointer that needs it.
   _Atomic(forwarding *) *forwarding_table; // By granule.
+  mapping groups;                          // By block.
   forwarding **relocation_set;
   size_t relocation_count;
   relocation_target shared_target; // For all but the relocation's own workers.

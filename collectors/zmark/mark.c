@@ -1,6 +1,7 @@
 #include "collectors/zmark/mark.h"
 
 #include "collectors/common/prefetch_queue.h"
+#include "collectors/common/prefetch_tuner.h"
 #include "collectors/zmark/counters.h"
 #include "collectors/zmark/marker.h"
 #include "collectors/zmark/remembered.h"
@@ -20,10 +21,6 @@ typedef struct mark_round {
 // The next part of the remembered set to scan. It outlasts a round, so that a restart loses none.
 static atomic_size_t next_remembered_part;
 
-static mark_stacks *own_stacks(marker *self) {
-  return &self->marks.of[self->marked->id];
-}
-
 static bool must_stop(const marker *self) {
   return atomic_load_explicit(&the_settings.is_aborting, memory_order_relaxed) ||
          atomic_load_explicit(&self->marked->wanted_workers, memory_order_relaxed) !=
@@ -35,40 +32,59 @@ static bool look_around(marker *self) {
   stripe_set *stripes = &self->marked->stripes;
   unsigned stripe_count = stripes_adapt(stripes), home = self->worker & (stripe_count - 1);
   if (home != self->home || atomic_load_explicit(&stripes->idle, memory_order_relaxed) > 0)
-    mark_stacks_publish(own_stacks(self));
+    mark_stacks_publish(self->stacks);
   self->stripe_count = stripe_count;
   self->home = home;
   suspension_yield();
   return !must_stop(self);
 }
 
+GC_INLINE void fill_queue(marker *self, prefetch_queue *queue) {
+  struct stack_cursor *home = &self->stacks->cursors[self->home];
+  if (GC_UNLIKELY(cursor_is_empty(home))) {
+    if (self->deferred_count > 0 && prefetch_queue_is_empty(queue)) marker_follow_deferred(self);
+    if (cursor_is_empty(home) && (segment_list_is_empty(&self->marked->stripes.lists[self->home]) ||
+                                  !mark_stacks_take_shared(self->stacks, self->home, self->home)))
+      return;
+  }
+  uintptr_t *top = home->top;
+  while (prefetch_queue_has_room(queue) && top > home->end - SEGMENT_ENTRIES) {
+    uintptr_t entry = *--top;
+    prefetch_object((void *)entry, sizeof(gc_slot), true);
+    __builtin_prefetch(mark_word_of((void *)entry), 1);
+    prefetch_queue_add(queue, entry);
+  }
+  home->top = top;
+}
+
 // Empties the home stripe: the private segment first, then the shared list. False if it must stop.
-static bool drain(marker *self) {
-  mark_stacks *stacks = own_stacks(self);
+GC_INLINE bool drain_home(marker *self, bool alone) {
   uintptr_t entries[PREFETCH_QUEUE_SLOTS];
   prefetch_queue queue = {entries, .distance = the_settings.prefetch_distance};
-  for (unsigned visited = 1;; visited++) {
-    struct stack_cursor *home = &stacks->cursors[self->home];
-    while (prefetch_queue_has_room(&queue) && !cursor_is_empty(home)) {
-      uintptr_t entry = *--home->top;
-      __builtin_prefetch((void *)entry, 1);
-      prefetch_queue_add(&queue, entry);
+  prefetch_tuner tuner = prefetch_tuner_start(queue.distance);
+  for (unsigned step = 1;; step++) {
+    fill_queue(self, &queue);
+    if (GC_UNLIKELY(step % ENTRIES_PER_CHECK == 0)) {
+      if (!look_around(self)) break;
+      if (step % TUNER_WINDOW_ENTRIES == 0)
+        queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
     }
-    if (GC_UNLIKELY(visited % ENTRIES_PER_CHECK == 0) && !look_around(self)) break;
-    if (GC_LIKELY(!prefetch_queue_is_empty(&queue)))
-      marker_visit(self, prefetch_queue_take(&queue));
-    else if (cursor_is_empty(&stacks->cursors[self->home]) &&
-             !mark_stacks_take_shared(stacks, self->home, self->home))
-      return true;
+    if (GC_UNLIKELY(prefetch_queue_is_empty(&queue))) return true;
+    marker_visit(self, prefetch_queue_take(&queue), alone);
   }
   while (!prefetch_queue_is_empty(&queue)) marker_push(self, prefetch_queue_take(&queue), true);
   return false;
 }
 
+// Two copies, so that a lone worker uses no atomic instructions on the bitmap.
+static bool drain(marker *self) {
+  return self->worker_count == 1 ? drain_home(self, true) : drain_home(self, false);
+}
+
 static bool steal(marker *self) {
-  if (mark_stacks_take_own(own_stacks(self), self->home)) return true;
+  if (mark_stacks_take_own(self->stacks, self->home)) return true;
   for (unsigned step = 1; step <= MAX_STRIPES; step++)
-    if (mark_stacks_take_shared(own_stacks(self), self->home, (self->home + step) % MAX_STRIPES))
+    if (mark_stacks_take_shared(self->stacks, self->home, (self->home + step) % MAX_STRIPES))
       return true;
   return false;
 }
@@ -104,21 +120,30 @@ static bool mark_until_terminated(marker *self, mark_round *round) {
 }
 
 // A slot that a mutator has stored to since mark start is skipped: its store barrier marks the old
-// value and remembers the slot. Any other is left for the next store to trip over.
-static void visit_remembered_slot(gc_slot *slot, void *context) {
-  marker *self = context;
-  const gc_object *target =
-      heal(slot, zmark_colors.store_bad, COLOR_MARK_YOUNG, COLOR_UNREMEMBERED);
+// value and remembers the slot. Any other is left for the next store to trip over. If that undoes
+// the colors of a racing store, the slot merely takes the slow path once more.
+GC_INLINE void visit_remembered_slot(marker *self, gc_slot *slot) {
+  colored_pointer seen = slot_read(slot);
+  if (!(seen & zmark_colors.store_bad)) return;
+  const gc_object *target = color_strip(seen);
+  if (seen & zmark_colors.load_bad)
+    target = heal(slot, zmark_colors.store_bad, COLOR_MARK_YOUNG, COLOR_UNREMEMBERED);
+  else
+    slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good | COLOR_UNREMEMBERED);
   if (!target || stamp_of(target) & STAMP_OLD) return;
   remembered_add(slot);
   marker_reach(self, target, 0);
+}
+
+static void visit_remembered_slots(gc_slot *first, uint64_t which, void *self) {
+  for (; which; which &= which - 1) visit_remembered_slot(self, first + __builtin_ctzll(which));
 }
 
 // Draining between parts keeps the stacks small and the objects in cache.
 static bool scan_remembered_set(marker *self) {
   if (self->marked->id != YOUNG) return true;
   for (size_t part; (part = next_remembered_part++) < remembered_part_count();) {
-    if (!remembered_scan_part(part, visit_remembered_slot, self)) continue;
+    if (!remembered_scan_part(part, visit_remembered_slots, self)) continue;
     race_point("mark: between remembered pages");
     if (!look_around(self) || !drain_and_steal(self)) return false;
   }

@@ -4,13 +4,40 @@
 
 void marker_begin(marker *self, generation *marked, unsigned worker, unsigned worker_count) {
   unsigned stripe_count = stripes_count(&marked->stripes);
-  *self = (marker){marked,
-                   worker,
-                   worker_count,
-                   stripe_count,
-                   worker % stripe_count,
-                   .markable_stamp = marked->markable_stamp};
+  // A slot seen from a finalizer must be seen again if a strong path to it turns up.
+  uint64_t unseen_colors = (zmark_colors.store_bad & marked->mark_colors) | COLOR_FINALIZABLE;
+  *self = (marker){.marked = marked,
+                   .worker = worker,
+                   .worker_count = worker_count,
+                   .stripe_count = stripe_count,
+                   .home = worker % stripe_count,
+                   .markable_stamp = marked->markable_stamp,
+                   .unseen_colors = unseen_colors,
+                   .stacks = &self->marks.of[marked->id]};
   local_marks_init(&self->marks);
+}
+
+static uint64_t improved_colors(const marker *self) {
+  return self->marked->id == YOUNG ? COLOR_ALL : COLOR_MARK_OLD | COLOR_FINALIZABLE;
+}
+
+void marker_follow_deferred(marker *self) {
+  const gc_object *targets[DEFERRED_SLOTS];
+  size_t count = 0;
+  for (size_t i = 0; i < self->deferred_count; i++) {
+    gc_slot *slot = self->deferred[i];
+    colored_pointer seen = slot_read(slot);
+    const gc_object *target = color_strip(seen);
+    if (seen & zmark_colors.load_bad)
+      target = heal(slot, self->unseen_colors, improved_colors(self), 0);
+    else
+      marker_recolor(self, slot);
+    if (!target) continue;
+    __builtin_prefetch(mark_word_of(target));
+    targets[count++] = target;
+  }
+  self->deferred_count = 0;
+  for (size_t i = 0; i < count; i++) marker_reach(self, targets[i], 0);
 }
 
 void marker_evict_live_sum(struct live_sum *sum) {
@@ -21,6 +48,7 @@ void marker_evict_live_sum(struct live_sum *sum) {
 }
 
 void marker_end(marker *self) {
+  marker_follow_deferred(self);
   local_marks_flush(&self->marks);
   for (size_t i = 0; i < LIVE_CACHE_ENTRIES; i++) marker_evict_live_sum(&self->live_cache[i]);
   COUNTER_ADD(objects_marked, self->marked_objects);
@@ -40,20 +68,39 @@ static bool mark_finalizable(marker *self, const gc_object *object, size_t bytes
          claim_in(&the_pages.finalizable_marks, object, bytes, self->worker_count == 1);
 }
 
+static gc_object *heal_as_finalizable(const marker *self, gc_slot *slot) {
+  return heal(slot, self->unseen_colors & ~(uint64_t)COLOR_FINALIZABLE, improved_colors(self),
+              COLOR_FINALIZABLE);
+}
+
+static void follow(marker *self, slot_range slots, bool is_finalizable) {
+  if (!is_finalizable) {
+    marker_follow(self, slots, false);
+    return;
+  }
+  marker_split(self, &slots, ENTRY_FINALIZABLE);
+  for (size_t i = 0; i < slots.count; i++) {
+    const gc_object *target = heal_as_finalizable(self, slots.start + i);
+    if (target) marker_reach(self, target, ENTRY_FINALIZABLE);
+  }
+}
+
 void marker_visit_unusual(marker *self, uintptr_t entry) {
-  uintptr_t flags = entry & ENTRY_FINALIZABLE;
+  bool is_finalizable = entry & ENTRY_FINALIZABLE;
   if (entry_is_piece(entry)) {
-    marker_follow(self, piece_range(entry), flags);
+    follow(self, piece_range(entry), is_finalizable);
     return;
   }
   gc_object *object = entry_address(entry);
   size_t bytes = gc_object_bytes(object);
-  if (!(flags ? mark_finalizable : marker_mark)(self, object, bytes)) return;
+  if (is_finalizable ? !mark_finalizable(self, object, bytes)
+                     : !marker_mark(self, object, bytes, self->worker_count == 1))
+    return;
 
   if (gc_header_kind(object->header) == GC_KIND_WEAK && self->marked->discovers_references) {
-    marker_heal(self, gc_slots(object), ENTRY_FINALIZABLE);
+    heal_as_finalizable(self, gc_slots(object));
     work_stack_push(&self->discovered, (uintptr_t)object);
   } else {
-    marker_follow(self, (slot_range){gc_slots(object), gc_slot_count(object)}, flags);
+    follow(self, (slot_range){gc_slots(object), gc_slot_count(object)}, is_finalizable);
   }
 }

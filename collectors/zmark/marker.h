@@ -11,20 +11,27 @@
 #include "runtime/race.h"
 
 enum { ENTRY_FINALIZABLE = 1 };
-enum { LIVE_CACHE_ENTRIES = 1024 };
+enum { LIVE_CACHE_ENTRIES = 4096, DEFERRED_SLOTS = 48 };
 
 typedef struct marker {
   generation *marked;
   unsigned worker, worker_count;
   unsigned stripe_count, home;
   page_stamp markable_stamp;
+  uint64_t unseen_colors; // A slot with any of these has not been seen on a strong path.
+  mark_stacks *stacks;    // The marked generation's part of `marks`.
   local_marks marks;
   work_stack discovered;
   size_t marked_objects;
+
+  // Slots to follow that would each wait for a cache miss: in a forwarding, or in a part of the
+  // bitmap that other workers write to. They are done in batches, with the misses overlapped.
+  size_t deferred_count;
+  gc_slot *deferred[DEFERRED_SLOTS];
+
   // Live bytes are summed here by page, so that most objects need no atomic addition.
   struct live_sum {
-    uint32_t granule;
-    size_t bytes;
+    size_t granule, bytes;
   } live_cache[LIVE_CACHE_ENTRIES];
 } marker;
 
@@ -37,6 +44,8 @@ void marker_evict_live_sum(struct live_sum *sum);
 
 // Marks and follows what is not a plain object reached strongly.
 void marker_visit_unusual(marker *self, uintptr_t entry);
+
+void marker_follow_deferred(marker *self);
 
 // Improves these colors of a slot, and its remap colors. Returns its target, or null if there is
 // none or if the slot has none of the `bad` colors, because it has been dealt with.
@@ -53,7 +62,7 @@ GC_INLINE gc_object *heal(gc_slot *slot, uint64_t bad, uint64_t improved, uint64
 }
 
 GC_INLINE void marker_push(marker *self, uintptr_t entry, bool is_wanted) {
-  mark_stacks_push_if(&self->marks.of[self->marked->id], self->stripe_count, entry, is_wanted);
+  mark_stacks_push_if(self->stacks, self->stripe_count, entry, is_wanted);
 }
 
 GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t flags) {
@@ -63,23 +72,37 @@ GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t fla
     local_marks_add(&self->marks, target); // Old marking does not trace through young objects.
 }
 
-// Heals a slot of an object of the marked generation. A young slot becomes wholly good, so that
-// stores to it take the fast path. An old one keeps the colors that the remembered set relies on.
-GC_INLINE gc_object *marker_heal(const marker *self, gc_slot *slot, uintptr_t flags) {
-  const generation *marked = self->marked;
-  uint64_t improved = marked->id == YOUNG ? COLOR_ALL : COLOR_MARK_OLD | COLOR_FINALIZABLE;
-  uint64_t stale = zmark_colors.store_bad & marked->mark_colors;
-  // A slot seen from a finalizer must be seen again if a strong path to it turns up.
-  return flags & ENTRY_FINALIZABLE ? heal(slot, stale, improved, COLOR_FINALIZABLE)
-                                   : heal(slot, stale | COLOR_FINALIZABLE, improved, 0);
+GC_INLINE void marker_defer(marker *self, gc_slot *slot, colored_pointer seen) {
+  const forwarding *from = forwarding_for(seen);
+  if (from) __builtin_prefetch(&from->groups[block_in_granule(color_strip(seen))]);
+  self->deferred[self->deferred_count++] = slot;
+  if (self->deferred_count == DEFERRED_SLOTS) marker_follow_deferred(self);
 }
 
-GC_INLINE void marker_follow(marker *self, slot_range slots, uintptr_t flags) {
-  while (GC_UNLIKELY(slots.count > PIECE_SLOTS)) marker_push(self, piece_cut(&slots) | flags, true);
+// Heals a slot whose address is right. A young slot becomes wholly good, so that stores to it take
+// the fast path. An old one keeps the colors that the remembered set relies on.
+GC_INLINE void marker_recolor(const marker *self, gc_slot *slot) {
+  race_point("mark: about to recolor");
+  slot_write_colors(slot, OLD_BYTE, zmark_colors.good);
+  if (self->markable_stamp & STAMP_YOUNG) slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good);
+}
+
+GC_INLINE void marker_split(marker *self, slot_range *slots, uintptr_t flags) {
+  while (GC_UNLIKELY(slots->count > PIECE_SLOTS)) marker_push(self, piece_cut(slots) | flags, true);
+}
+
+GC_INLINE void marker_follow(marker *self, slot_range slots, bool alone) {
+  marker_split(self, &slots, 0);
   // Backwards, so that the first slot is traced first.
   for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
-    const gc_object *target = marker_heal(self, slot, flags);
-    if (target) marker_reach(self, target, flags);
+    colored_pointer seen = slot_read(slot);
+    if (!(seen & self->unseen_colors)) continue;
+    if (!alone || seen & zmark_colors.load_bad) {
+      marker_defer(self, slot, seen);
+      continue;
+    }
+    marker_recolor(self, slot);
+    if (color_strip(seen)) marker_reach(self, color_strip(seen), 0);
   }
 }
 
@@ -97,26 +120,29 @@ GC_INLINE bool claim_in(const mapping *bitmap, const gc_object *object, size_t b
   return false;
 }
 
-GC_INLINE bool marker_mark(marker *self, const gc_object *object, size_t bytes) {
-  if (!claim_in(&the_pages.marks, object, bytes, self->worker_count == 1)) return false;
+GC_INLINE bool marker_mark(marker *self, const gc_object *object, size_t bytes, bool alone) {
+  if (!claim_in(&the_pages.marks, object, bytes, alone)) return false;
   size_t granule = granule_of(object);
   struct live_sum *sum = &self->live_cache[granule % LIVE_CACHE_ENTRIES];
   if (GC_UNLIKELY(sum->granule != granule)) {
     marker_evict_live_sum(sum);
-    sum->granule = (uint32_t)granule;
+    sum->granule = granule;
   }
   sum->bytes += bytes;
   self->marked_objects++;
   return true;
 }
 
-GC_INLINE void marker_visit(marker *self, uintptr_t entry) {
-  gc_object *object = (gc_object *)entry;
-  if (GC_UNLIKELY(entry_address(entry) != object ||
-                  gc_header_kind(object->header) != GC_KIND_PLAIN))
+// `alone` says that this is the marking's only worker.
+GC_INLINE void marker_visit(marker *self, uintptr_t entry, bool alone) {
+  gc_object *object = entry_address(entry);
+  if (GC_UNLIKELY(entry != (uintptr_t)object || gc_header_kind(object->header) != GC_KIND_PLAIN)) {
     marker_visit_unusual(self, entry);
-  else if (marker_mark(self, object, gc_header_bytes(object->header)))
-    marker_follow(self, (slot_range){gc_slots(object), gc_header_slots(object->header)}, 0);
+    return;
+  }
+  uint64_t header = object->header;
+  if (marker_mark(self, object, gc_header_bytes(header), alone))
+    marker_follow(self, (slot_range){gc_slots(object), gc_header_slots(header)}, alone);
 }
 
 #endif

@@ -14,9 +14,10 @@
 
 #include <math.h>
 
-static const double START_MARGIN = 1.5;
+static const double START_MARGIN = 1.3, PACING_MARGIN = 1.1;
+static const double FAIR_MIN_UTILIZATION = 0.65;
 static const double FIXED_CYCLE_NS = 1e6; // Wake-ups, pauses and handshakes on a busy machine.
-static const double FIRST_NS_PER_BYTE = 0.5;
+static const double FIRST_NS_PER_BYTE = 0.25;
 static const double RATE_WINDOW_NS = 1e6, SMOOTHING = 0.25;
 static const double MIN_DELAY_NS = 100e3, MAX_DELAY_NS = 1e6;
 // Old objects may die without any being promoted, so at least this share is suspected.
@@ -42,6 +43,7 @@ static struct pacer {
   unsigned workers;
   uint64_t start_ns;
   double predicted_ns, marking_ns;
+  double next_cycle_bytes;   // What this marking should leave available.
   double next_allocation_ns; // When the allowed rate has caught up with the mutators.
 
   double old_ns;           // The latest old cycle's length.
@@ -51,19 +53,25 @@ static struct pacer {
 } pacer;
 
 void pacer_reset(void) {
-  pacer =
-      (struct pacer){PTHREAD_MUTEX_INITIALIZER, .window_start_ns = gc_now_ns(),
-                     .ns_per_work_byte = FIRST_NS_PER_BYTE, .growth = 1, .old_death_share = 0.25};
+  pacer = (struct pacer){PTHREAD_MUTEX_INITIALIZER,
+                         .window_start_ns = gc_now_ns(),
+                         .ns_per_work_byte = FIRST_NS_PER_BYTE,
+                         .growth = 1,
+                         .workers = 1,
+                         .old_death_share = 0.25};
 }
 
 static double smoothed(double average, double latest) {
   return average + SMOOTHING * (latest - average);
 }
 
+static double predict_live_bytes(const allocator_status *status) {
+  double allocated = fmax((double)status->allocated_bytes - (double)pacer.allocated_at_start, 0);
+  return fmin(pacer.young_live_bytes + pacer.growth * allocated, (double)status->used_bytes);
+}
+
 static double predict_marking_ns(const allocator_status *status) {
-  double allocated = (double)(status->allocated_bytes - pacer.allocated_at_start);
-  double live = fmin(pacer.young_live_bytes + pacer.growth * allocated, (double)status->used_bytes);
-  return (live + pacer.promoted_bytes) * pacer.ns_per_work_byte;
+  return (predict_live_bytes(status) + pacer.promoted_bytes) * pacer.ns_per_work_byte;
 }
 
 static bool is_time_for_young(const allocator_status *status) {
@@ -86,15 +94,23 @@ static void measure_rate(size_t bytes, uint64_t now_ns) {
   pacer.window_start_ns = now_ns;
 }
 
-static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
+// In bytes per nanosecond.
+static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
+  double available = (double)status->available_bytes + (double)granule_bytes();
+  if (!pacer.is_marking) return available / (predict_marking_ns(status) / pacer.workers + 1);
   double elapsed_ns = (double)(now_ns - pacer.start_ns);
   // Once the prediction has run out, expect a little more each time.
-  double left_ns = fmax(pacer.predicted_ns - elapsed_ns, elapsed_ns / 8);
-  double share = (double)bytes / (double)(status->available_bytes + bytes);
-  pacer.next_allocation_ns =
-      fmax(pacer.next_allocation_ns, (double)now_ns - MIN_DELAY_NS) + share * left_ns;
+  double left_ns = fmax(PACING_MARGIN * pacer.predicted_ns - elapsed_ns, elapsed_ns / 6) + 1;
+  double fair = (available - pacer.next_cycle_bytes) / left_ns;
+  return fmin(available / left_ns, fmax(fair, FAIR_MIN_UTILIZATION * pacer.rate));
+}
+
+static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
+  pacer.next_allocation_ns = fmax(pacer.next_allocation_ns, (double)now_ns - MAX_DELAY_NS) +
+                             (double)bytes / allowed_rate(status, now_ns);
+  pacer.next_allocation_ns = fmin(pacer.next_allocation_ns, (double)now_ns + MAX_DELAY_NS);
   double delay_ns = pacer.next_allocation_ns - (double)now_ns;
-  return delay_ns < MIN_DELAY_NS ? 0 : (uint64_t)fmin(delay_ns, MAX_DELAY_NS);
+  return delay_ns < MIN_DELAY_NS ? 0 : (uint64_t)delay_ns;
 }
 
 pace pacer_note_allocation(size_t bytes, const allocator_status *status) {
@@ -105,7 +121,7 @@ pace pacer_note_allocation(size_t bytes, const allocator_status *status) {
   if (!pacer.is_requested && !pacer.is_running &&
       status->allocated_bytes > pacer.allocated_at_start)
     advice.should_start_cycle = pacer.is_requested = is_time_for_young(status);
-  if (pacer.is_marking) advice.delay_ns = delay_for(bytes, status, now_ns);
+  if (pacer.is_running || pacer.is_requested) advice.delay_ns = delay_for(bytes, status, now_ns);
   // Left alone, mutators would fill the heap while a stressed cycle is still verifying.
   if (the_heap.stress && is_time_for_young(status) && race_random(2))
     advice.delay_ns = (uint64_t)fmin(MIN_DELAY_NS * threads_count(), MAX_DELAY_NS);
@@ -167,6 +183,7 @@ unsigned pacer_choose_old_workers(void) {
 }
 
 unsigned pacer_begin_young(void) {
+  double old_bytes = (double)pages_count_bytes(STAMP_OLD);
   allocator_status status = allocator_report();
   pthread_mutex_lock(&pacer.lock);
   double serial_ns = predict_marking_ns(&status);
@@ -176,7 +193,8 @@ unsigned pacer_begin_young(void) {
   pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
   pacer.allocated_at_start = status.allocated_bytes;
   pacer.start_ns = gc_now_ns();
-  pacer.next_allocation_ns = 0;
+  double garbage = fmax((double)status.used_bytes - old_bytes - predict_live_bytes(&status), 0);
+  pacer.next_cycle_bytes = fmax(((double)status.available_bytes - garbage) / 2, 0);
   pacer.is_requested = false;
   pacer.is_running = pacer.is_marking = true;
   pthread_mutex_unlock(&pacer.lock);

@@ -92,6 +92,10 @@ GC_INLINE page_stamp stamp_of(const void *address) {
   return stamp_at(granule_of(address));
 }
 
+GC_INLINE const uint64_t *mark_word_of(const void *address) {
+  return (const uint64_t *)the_pages.marks.start + bit_of(address) / WORD_BITS;
+}
+
 GC_INLINE bool is_marked(const gc_object *object) {
   return bitmap_test((const uint64_t *)the_pages.marks.start, bit_of(object));
 }

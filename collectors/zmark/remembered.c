@@ -1,8 +1,11 @@
 #include "collectors/zmark/remembered.h"
 
 #include "collectors/zmark/counters.h"
+#include "runtime/heap.h"
 
 #include <string.h>
+
+enum { PREFETCH_BLOCKS = 4 };
 
 typedef struct slot_set {
   mapping bits;
@@ -19,7 +22,8 @@ bool remembered_create(gc_error *error) {
   frozen_count = 0;
   for (slot_set *each = sets; each < sets + 2; each++) {
     each->has_bits = table_new(the_pages.granule_count);
-    if (!memory_map_table(&each->bits, the_pages.marks.bytes, 0, error)) return false;
+    if (!memory_map_table(&each->bits, the_pages.marks.bytes, the_heap.bytes / WORD_BITS, error))
+      return false;
   }
   return true;
 }
@@ -33,15 +37,11 @@ void remembered_destroy(void) {
 }
 
 // All relaxed: a set is read only after a pause.
-static void add_run(const gc_slot *first, size_t count) {
-  bitmap_set_run((uint64_t *)current->bits.start, bit_of(first), count, false);
-  for (size_t i = granule_of(first), last = granule_of(first + count - 1); i <= last; i++)
-    if (!atomic_load_explicit(&current->has_bits[i], memory_order_relaxed))
-      atomic_store_explicit(&current->has_bits[i], true, memory_order_relaxed);
-}
-
 void remembered_add(const gc_slot *slot) {
-  add_run(slot, 1);
+  bitmap_set_run((uint64_t *)current->bits.start, bit_of(slot), 1, false);
+  atomic_bool *has_bits = &current->has_bits[granule_of(slot)];
+  if (!atomic_load_explicit(has_bits, memory_order_relaxed))
+    atomic_store_explicit(has_bits, true, memory_order_relaxed);
 }
 
 void remembered_swap(void) {
@@ -83,20 +83,37 @@ void remembered_forget_page(size_t index) {
   for (size_t i = 0; i < the_pages.pages[index].granules; i++) forget_granule(index + i);
 }
 
-// Mutators may be storing to these slots on the fast path, which is right since all are remembered.
-// An all-zero null would stay on the fast path for ever, so it gets colors, which will turn bad.
-static void add_object(gc_object *object) {
-  size_t count = gc_slot_count(object);
-  for (gc_slot *slot = gc_slots(object); slot < gc_slots(object) + count; slot++)
-    if (slot_read(slot) == 0) slot_replace(slot, &(colored_pointer){0}, zmark_colors.good);
-  if (count > 0) add_run(gc_slots(object), count);
+GC_INLINE void prefetch_slots(const uint64_t *bits, size_t block, const gc_slot *slots) {
+  enum { SLOTS_PER_LINE = CACHE_LINE / sizeof(gc_slot) };
+  uint64_t which = block < blocks_per_granule() ? bits[block] : 0;
+  for (; which; which >>= SLOTS_PER_LINE, slots += SLOTS_PER_LINE)
+    if (which % (1 << SLOTS_PER_LINE)) __builtin_prefetch(slots, 1);
 }
 
+// An all-zero null would stay on the store barrier's fast path for ever, so it gets colors, which
+// will turn bad. Mutators may be storing meanwhile, which is right since every slot is remembered.
+static void color_nulls(gc_slot *slots, size_t count) {
+  for (gc_slot *slot = slots; slot < slots + count; slot++) {
+    if (slot_read(slot) != 0) continue;
+    slot_write_colors(slot, OLD_BYTE, zmark_colors.good);
+    slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good);
+  }
+}
+
+// The page is still young, so nobody else sets its bits.
 void remembered_add_page(size_t index) {
   const uint64_t *marks = granule_bits(&the_pages.marks, index);
-  for (size_t block = 0, bytes; block < blocks_per_granule(); block++)
-    for (uint64_t left = marks[block]; left;)
-      add_object(block_take_object(granule_start(index) + block * BLOCK_BYTES, &left, &bytes));
+  for (size_t block = 0, bytes; block < blocks_per_granule(); block++) {
+    char *start = granule_start(index) + block * BLOCK_BYTES;
+    prefetch_slots(marks, block + PREFETCH_BLOCKS, (gc_slot *)start + PREFETCH_BLOCKS * WORD_BITS);
+    for (uint64_t left = marks[block]; left;) {
+      gc_object *object = block_take_object(start, &left, &bytes);
+      size_t count = gc_slot_count(object);
+      color_nulls(gc_slots(object), count);
+      if (count) bitmap_set_run((uint64_t *)current->bits.start, bit_of(object + 1), count, true);
+    }
+  }
+  for (size_t i = 0; i < the_pages.pages[index].granules; i++) current->has_bits[index + i] = true;
 }
 
 size_t remembered_part_count(void) {
@@ -109,9 +126,14 @@ static void scan_bits(uint64_t *bits, size_t granule, forwarding *moved, slot_vi
   for (size_t block = 0; block < blocks_per_granule(); block++) {
     if (!bits[block]) continue;
     gc_slot *slots = (gc_slot *)(granule_start(granule) + block * BLOCK_BYTES);
-    for (uint64_t left = bits[block]; left; left &= left - 1, scanned++) {
-      gc_slot *slot = slots + __builtin_ctzll(left);
-      if (!moved || (slot = forward_slot(moved, slot))) visit(slot, context);
+    scanned += (size_t)__builtin_popcountll(bits[block]);
+    if (!moved) {
+      prefetch_slots(bits, block + PREFETCH_BLOCKS, slots + PREFETCH_BLOCKS * WORD_BITS);
+      visit(slots, bits[block], context);
+    }
+    for (uint64_t left = moved ? bits[block] : 0; left; left &= left - 1) {
+      gc_slot *slot = forward_slot(moved, slots + __builtin_ctzll(left));
+      if (slot) visit(slot, 1, context);
     }
     bits[block] = 0;
   }

@@ -29,12 +29,13 @@ void remembered_take_from_page(forwarding *from);
 // For a dead old page, between young cycles.
 void remembered_forget_page(size_t index);
 
-// Remembers every slot of the marked objects of a page that has just become old.
+// Remembers every slot of the marked objects of a page that is about to become old.
 void remembered_add_page(size_t index);
 
 // The previous set comes in parts that workers can share. Visiting a part empties it.
 size_t remembered_part_count(void);
-typedef void slot_visitor(gc_slot *slot, void *context);
+// Bit n of `which` stands for first[n].
+typedef void slot_visitor(gc_slot *first, uint64_t which, void *context);
 bool remembered_scan_part(size_t part, slot_visitor *visit,
                           void *context); // False if it was empty.
 

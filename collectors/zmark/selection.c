@@ -43,10 +43,10 @@ static bool update_stability(page *young, uint64_t allocated_bytes, size_t young
 
 static void promote(size_t index, selection *result) {
   result->promoted_bytes += page_at(index)->live_bytes;
+  remembered_add_page(index);
+  race_point("select: promoting");
   // As a fresh page it is live for an old marking that is under way.
   page_restamp(index, generations[OLD].fresh_stamp);
-  race_point("select: promoting");
-  remembered_add_page(index);
   page_forget_marks(index);
   suspension_yield();
 }

@@ -1,6 +1,7 @@
 #include "collectors/common/bitmap.h"
 #include "collectors/common/copy.h"
 #include "collectors/common/density.h"
+#include "collectors/common/prefetch_tuner.h"
 #include "collectors/common/region_map.h"
 #include "collectors/common/work_deque.h"
 
@@ -75,4 +76,24 @@ Test(work_deque, sharing_and_stealing_lose_and_repeat_nothing) {
     work_deque_destroy(&owner);
     work_deque_destroy(&thief);
   }
+}
+
+// Runs the tuner on a heap where a window takes these times, and gives the share that ran long.
+static double share_of_long_windows(prefetch_tuner *tuner, uint64_t long_ns, uint64_t short_ns) {
+  enum { WINDOWS = 2000 };
+  unsigned long_windows = 0;
+  for (unsigned i = 0; i < WINDOWS; i++) {
+    bool is_long = tuner->distance == 48;
+    long_windows += is_long;
+    prefetch_tuner_advance(tuner, tuner->window_start_ns + (is_long ? long_ns : short_ns));
+  }
+  return (double)long_windows / WINDOWS;
+}
+
+Test(prefetch_tuner, follows_whichever_distance_is_faster_as_the_heap_changes) {
+  prefetch_tuner tuner = prefetch_tuner_start(48);
+  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.99);
+  cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.3);
+  cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.01);
+  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.99);
 }
