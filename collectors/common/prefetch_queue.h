@@ -36,6 +36,11 @@ GC_INLINE bool prefetch_queue_is_empty(const prefetch_queue *queue) {
   return queue->added == queue->taken;
 }
 
+// With a distance of zero the trace may take entries straight from its stack.
+GC_INLINE bool prefetch_queue_is_bypassed(const prefetch_queue *queue) {
+  return queue->distance == 0 && prefetch_queue_is_empty(queue);
+}
+
 GC_INLINE bool prefetch_queue_has_room(const prefetch_queue *queue) {
   return queue->added - queue->taken <= queue->distance;
 }

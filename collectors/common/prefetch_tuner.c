@@ -1,14 +1,13 @@
 #include "collectors/common/prefetch_tuner.h"
 
-enum { SHORT_DISTANCE = 1, TRIAL_WINDOWS = 4, FIRST_INTERVAL = 16, LAST_INTERVAL = 512 };
+enum { TRIAL_WINDOWS = 4, FIRST_INTERVAL = 16, LAST_INTERVAL = 512 };
 
 // A window this much slower than usual ends a trial, or starts one, at once.
 static const double ALARMING = 2.5;
 
 prefetch_tuner prefetch_tuner_start(size_t long_distance) {
-  return (prefetch_tuner){long_distance,
-                          long_distance < SHORT_DISTANCE ? long_distance : SHORT_DISTANCE,
-                          .windows_to_trial = FIRST_INTERVAL, .trial_interval = FIRST_INTERVAL};
+  return (prefetch_tuner){long_distance, .windows_to_trial = FIRST_INTERVAL,
+                          .trial_interval = FIRST_INTERVAL};
 }
 
 static void swap_distances(prefetch_tuner *tuner) {

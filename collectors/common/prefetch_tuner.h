@@ -1,8 +1,8 @@
-// Chooses, during a trace, whether to prefetch far ahead.
+// Chooses, during a trace, whether to prefetch.
 //
 // A long prefetch queue hides the misses of a scattered heap. But it also interleaves many paths,
 // and so spoils the trace of a heap that lies in depth-first order, which the hardware would
-// stream. The tuner times windows of entries, tries the other distance now and then, and keeps the
+// stream. The tuner times windows of entries, tries the other way now and then, and keeps the
 // faster.
 #ifndef COMMON_PREFETCH_TUNER_H
 #define COMMON_PREFETCH_TUNER_H
@@ -12,7 +12,7 @@
 enum { TUNER_WINDOW_ENTRIES = 1024 };
 
 typedef struct prefetch_tuner {
-  size_t distance, other_distance;
+  size_t distance, other_distance; // One of them is zero.
   uint64_t window_start_ns;
   double settled_ns; // A window's usual time at the chosen distance.
   unsigned trial_windows_left, windows_to_trial, trial_interval;

@@ -66,7 +66,11 @@ typedef struct tracer {
 GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, tracer with, bool alone) {
   work_stack stack = deque->stack;
   bool may_hold = !alone && with.push_held;
-  for (unsigned traced = 0; traced < TRACE_SLICE; traced++) {
+  unsigned traced = 0;
+  if (prefetch_queue_is_bypassed(queue))
+    for (; traced < TRACE_SLICE && work_stack_size(&stack) > 0; traced++)
+      with.visit(work_stack_pop(&stack), &stack, with.context, alone);
+  for (; traced < TRACE_SLICE; traced++) {
     while (prefetch_queue_has_room(queue) && work_stack_size(&stack) > 0) {
       uintptr_t entry = work_stack_pop(&stack);
       with.prefetch(entry, with.context);

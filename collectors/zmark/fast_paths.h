@@ -33,6 +33,12 @@ GC_INLINE void slot_write_colors(gc_slot *slot, color_byte byte, uint64_t colors
   __atomic_store_n((uint8_t *)slot + byte, (uint8_t)(colors >> 8 * byte), __ATOMIC_RELAXED);
 }
 
+// The same for both bytes, with good colors.
+GC_INLINE void slot_write_good_colors(gc_slot *slot) {
+  typedef uint16_t __attribute__((may_alias)) both_bytes;
+  __atomic_store_n((both_bytes *)slot, (uint16_t)zmark_colors.good, __ATOMIC_RELAXED);
+}
+
 // Atomic. Set from the start of a marking that may clear weak references until it has cleared them.
 GC_EXPORT extern bool zmark_weak_in_doubt;
 

@@ -39,8 +39,7 @@ static bool look_around(marker *self) {
   return !must_stop(self);
 }
 
-GC_INLINE void fill_queue(marker *self, prefetch_queue *queue) {
-  struct stack_cursor *home = &self->stacks->cursors[self->home];
+GC_INLINE void fill_queue(marker *self, prefetch_queue *queue, struct stack_cursor *home) {
   if (GC_UNLIKELY(cursor_is_empty(home))) {
     if (self->deferred_count > 0 && prefetch_queue_is_empty(queue)) marker_follow_deferred(self);
     if (cursor_is_empty(home) && (segment_list_is_empty(&self->marked->stripes.lists[self->home]) ||
@@ -57,28 +56,39 @@ GC_INLINE void fill_queue(marker *self, prefetch_queue *queue) {
   home->top = top;
 }
 
+// Visits up to ENTRIES_PER_CHECK entries. False if the home stripe ran dry.
+GC_INLINE bool visit_some(marker *self, prefetch_queue *queue, bool alone) {
+  unsigned visited = 0;
+  struct stack_cursor *home = &self->stacks->cursors[alone ? 0 : self->home];
+  if (prefetch_queue_is_bypassed(queue))
+    for (; visited < ENTRIES_PER_CHECK && !cursor_is_empty(home); visited++)
+      marker_visit(self, *--home->top, alone);
+  for (; visited < ENTRIES_PER_CHECK; visited++) {
+    fill_queue(self, queue, home);
+    if (GC_UNLIKELY(prefetch_queue_is_empty(queue))) return false;
+    marker_visit(self, prefetch_queue_take(queue), alone);
+  }
+  // What stays on the stack is surplus, which look_around may give to an idle worker.
+  if (!alone) fill_queue(self, queue, home);
+  return true;
+}
+
 // Empties the home stripe: the private segment first, then the shared list. False if it must stop.
-GC_INLINE bool drain_home(marker *self, bool alone) {
+static bool drain(marker *self) {
   uintptr_t entries[PREFETCH_QUEUE_SLOTS];
   prefetch_queue queue = {entries, .distance = the_settings.prefetch_distance};
   prefetch_tuner tuner = prefetch_tuner_start(queue.distance);
-  for (unsigned step = 1;; step++) {
-    fill_queue(self, &queue);
-    if (GC_UNLIKELY(step % ENTRIES_PER_CHECK == 0)) {
-      if (!look_around(self)) break;
-      if (step % TUNER_WINDOW_ENTRIES == 0)
-        queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
-    }
-    if (GC_UNLIKELY(prefetch_queue_is_empty(&queue))) return true;
-    marker_visit(self, prefetch_queue_take(&queue), alone);
+  for (unsigned checks = 1;; checks++) {
+    // Two copies, so that a lone worker uses no atomic instructions on the bitmap.
+    if (self->worker_count == 1 ? !visit_some(self, &queue, true)
+                                : !visit_some(self, &queue, false))
+      return true;
+    if (!look_around(self)) break;
+    if (checks % (TUNER_WINDOW_ENTRIES / ENTRIES_PER_CHECK) == 0)
+      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
   }
   while (!prefetch_queue_is_empty(&queue)) marker_push(self, prefetch_queue_take(&queue), true);
   return false;
-}
-
-// Two copies, so that a lone worker uses no atomic instructions on the bitmap.
-static bool drain(marker *self) {
-  return self->worker_count == 1 ? drain_home(self, true) : drain_home(self, false);
 }
 
 static bool steal(marker *self) {

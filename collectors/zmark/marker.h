@@ -65,11 +65,16 @@ GC_INLINE void marker_push(marker *self, uintptr_t entry, bool is_wanted) {
   mark_stacks_push_if(self->stacks, self->stripe_count, entry, is_wanted);
 }
 
-GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t flags) {
+GC_INLINE void reach_in_stripes(marker *self, unsigned stripe_count, const gc_object *target,
+                                uintptr_t flags) {
   if (GC_LIKELY(stamp_of(target) == self->markable_stamp))
-    marker_push(self, (uintptr_t)target | flags, !is_marked(target));
+    mark_stacks_push_if(self->stacks, stripe_count, (uintptr_t)target | flags, !is_marked(target));
   else if (self->marked->marks_old)
     local_marks_add(&self->marks, target); // Old marking does not trace through young objects.
+}
+
+GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t flags) {
+  reach_in_stripes(self, self->stripe_count, target, flags);
 }
 
 GC_INLINE void marker_defer(marker *self, gc_slot *slot, colored_pointer seen) {
@@ -83,8 +88,10 @@ GC_INLINE void marker_defer(marker *self, gc_slot *slot, colored_pointer seen) {
 // the fast path. An old one keeps the colors that the remembered set relies on.
 GC_INLINE void marker_recolor(const marker *self, gc_slot *slot) {
   race_point("mark: about to recolor");
-  slot_write_colors(slot, OLD_BYTE, zmark_colors.good);
-  if (self->markable_stamp & STAMP_YOUNG) slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good);
+  if (GC_LIKELY(self->markable_stamp & STAMP_YOUNG))
+    slot_write_good_colors(slot);
+  else
+    slot_write_colors(slot, OLD_BYTE, zmark_colors.good);
 }
 
 GC_INLINE void marker_split(marker *self, slot_range *slots, uintptr_t flags) {
@@ -97,12 +104,12 @@ GC_INLINE void marker_follow(marker *self, slot_range slots, bool alone) {
   for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
     colored_pointer seen = slot_read(slot);
     if (!(seen & self->unseen_colors)) continue;
-    if (!alone || seen & zmark_colors.load_bad) {
+    if (!alone || GC_UNLIKELY(seen & zmark_colors.load_bad)) {
       marker_defer(self, slot, seen);
       continue;
     }
     marker_recolor(self, slot);
-    if (color_strip(seen)) marker_reach(self, color_strip(seen), 0);
+    if (color_strip(seen)) reach_in_stripes(self, 1, color_strip(seen), 0);
   }
 }
 

@@ -14,10 +14,11 @@
 
 #include <math.h>
 
-static const double START_MARGIN = 1.3, PACING_MARGIN = 1.1;
-static const double FAIR_MIN_UTILIZATION = 0.65;
+static const double START_MARGIN = 1.3;
+static const double USUAL_UTILIZATION = 0.6, MAX_DOUBT = 2;
 static const double FIXED_CYCLE_NS = 1e6; // Wake-ups, pauses and handshakes on a busy machine.
 static const double FIRST_NS_PER_BYTE = 0.25;
+static const double PROMOTED_WEIGHT = 0.4; // Scanning a promoted byte, against marking one.
 static const double RATE_WINDOW_NS = 1e6, SMOOTHING = 0.25;
 static const double MIN_DELAY_NS = 100e3, MAX_DELAY_NS = 1e6;
 // Old objects may die without any being promoted, so at least this share is suspected.
@@ -43,6 +44,7 @@ static struct pacer {
   unsigned workers;
   uint64_t start_ns;
   double predicted_ns, marking_ns;
+  double doubt; // How many times too long the prediction is, if the live bytes have not grown.
   double next_cycle_bytes;   // What this marking should leave available.
   double next_allocation_ns; // When the allowed rate has caught up with the mutators.
 
@@ -58,6 +60,7 @@ void pacer_reset(void) {
                          .ns_per_work_byte = FIRST_NS_PER_BYTE,
                          .growth = 1,
                          .workers = 1,
+                         .doubt = MAX_DOUBT,
                          .old_death_share = 0.25};
 }
 
@@ -71,7 +74,8 @@ static double predict_live_bytes(const allocator_status *status) {
 }
 
 static double predict_marking_ns(const allocator_status *status) {
-  return (predict_live_bytes(status) + pacer.promoted_bytes) * pacer.ns_per_work_byte;
+  return (predict_live_bytes(status) + PROMOTED_WEIGHT * pacer.promoted_bytes) *
+         pacer.ns_per_work_byte;
 }
 
 static bool is_time_for_young(const allocator_status *status) {
@@ -97,12 +101,15 @@ static void measure_rate(size_t bytes, uint64_t now_ns) {
 // In bytes per nanosecond.
 static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
   double available = (double)status->available_bytes + (double)granule_bytes();
-  if (!pacer.is_marking) return available / (predict_marking_ns(status) / pacer.workers + 1);
-  double elapsed_ns = (double)(now_ns - pacer.start_ns);
+  double elapsed_ns = pacer.is_marking ? (double)(now_ns - pacer.start_ns) : 0;
+  double predicted_ns =
+      pacer.is_marking ? pacer.predicted_ns : predict_marking_ns(status) / pacer.workers;
   // Once the prediction has run out, expect a little more each time.
-  double left_ns = fmax(PACING_MARGIN * pacer.predicted_ns - elapsed_ns, elapsed_ns / 6) + 1;
-  double fair = (available - pacer.next_cycle_bytes) / left_ns;
-  return fmin(available / left_ns, fmax(fair, FAIR_MIN_UTILIZATION * pacer.rate));
+  double left_ns = fmax(predicted_ns - elapsed_ns, elapsed_ns / 6) + 1;
+  double fair = (available - (pacer.is_marking ? pacer.next_cycle_bytes : 0)) / left_ns;
+  // Mutators lose more than their usual share only for a shortfall that is certain.
+  double bearable = fmin(USUAL_UTILIZATION * pacer.rate, pacer.doubt * available / left_ns);
+  return fmax(fair, bearable);
 }
 
 static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
@@ -190,6 +197,7 @@ unsigned pacer_begin_young(void) {
   unsigned workers = pacer.workers =
       choose_workers(serial_ns * pacer.rate / ((double)status.available_bytes + 1), &status);
   pacer.predicted_ns = serial_ns / workers;
+  pacer.doubt = fmin((predict_live_bytes(&status) + 1) / (pacer.young_live_bytes + 1), MAX_DOUBT);
   pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
   pacer.allocated_at_start = status.allocated_bytes;
   pacer.start_ns = gc_now_ns();
@@ -199,6 +207,10 @@ unsigned pacer_begin_young(void) {
   pacer.is_running = pacer.is_marking = true;
   pthread_mutex_unlock(&pacer.lock);
   return workers;
+}
+
+uint64_t pacer_allocated_at_young_start(void) {
+  return pacer.allocated_at_start; // Written only by the young cycle that asks.
 }
 
 void pacer_end_young_marking(void) {
@@ -211,7 +223,7 @@ void pacer_end_young_marking(void) {
 void pacer_end_young(const selection *result) {
   double old_bytes = (double)pages_count_bytes(STAMP_OLD);
   pthread_mutex_lock(&pacer.lock);
-  double live = (double)result->live_bytes, work = live + pacer.promoted_bytes;
+  double live = (double)result->live_bytes, work = live + PROMOTED_WEIGHT * pacer.promoted_bytes;
   double latest = pacer.marking_ns * pacer.workers / (work + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
   pacer.ns_per_work_byte = (pacer.ns_per_work_byte + latest) / 2;
   double grown = live - pacer.young_live_bytes;

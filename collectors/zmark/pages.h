@@ -113,14 +113,18 @@ void page_free(size_t index);
 // Zeroes its marks and live bytes, ready for the next cycle.
 void page_forget_marks(size_t index);
 
-// Takes the lowest object off a block's mark bits, and gives its size. `block` is where the block
-// lies, which is how this finds the header.
-GC_INLINE gc_object *block_take_object(char *block, uint64_t *marks, size_t *bytes) {
-  size_t word = (size_t)__builtin_ctzll(*marks);
-  gc_object *object = (gc_object *)block + word;
-  *bytes = gc_object_bytes(object);
-  *marks &= ~bitmap_run_in_word(word, *bytes / GC_ALIGNMENT);
-  return object;
+// Visits the objects that have these mark bits in the block at `start`.
+GC_INLINE void block_for_each_object(char *start, uint64_t marks,
+                                     void (*visit)(gc_object *, size_t bytes, void *),
+                                     void *context) {
+  for (size_t word = 0; word < WORD_BITS && marks >> word;) {
+    // A branch, so that in a dense page the next address does not wait for the count.
+    if (GC_UNLIKELY(!(marks >> word & 1))) word += (size_t)__builtin_ctzll(marks >> word);
+    gc_object *object = (gc_object *)start + word;
+    size_t bytes = gc_object_bytes(object);
+    visit(object, bytes, context);
+    word += bytes / GC_ALIGNMENT;
+  }
 }
 
 #endif

@@ -92,26 +92,22 @@ GC_INLINE void prefetch_slots(const uint64_t *bits, size_t block, const gc_slot 
 
 // An all-zero null would stay on the store barrier's fast path for ever, so it gets colors, which
 // will turn bad. Mutators may be storing meanwhile, which is right since every slot is remembered.
-static void color_nulls(gc_slot *slots, size_t count) {
-  for (gc_slot *slot = slots; slot < slots + count; slot++) {
-    if (slot_read(slot) != 0) continue;
-    slot_write_colors(slot, OLD_BYTE, zmark_colors.good);
-    slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good);
-  }
+GC_INLINE void add_object(gc_object *object, size_t bytes, void *bits) {
+  (void)bytes;
+  size_t count = gc_slot_count(object);
+  if (count == 0) return;
+  for (gc_slot *slot = gc_slots(object); slot < gc_slots(object) + count; slot++)
+    if (slot_read(slot) == 0) slot_write_good_colors(slot);
+  // The page is still young, so nobody else sets its bits.
+  bitmap_set_run(bits, bit_of(object + 1), count, true);
 }
 
-// The page is still young, so nobody else sets its bits.
 void remembered_add_page(size_t index) {
   const uint64_t *marks = granule_bits(&the_pages.marks, index);
-  for (size_t block = 0, bytes; block < blocks_per_granule(); block++) {
+  for (size_t block = 0; block < blocks_per_granule(); block++) {
     char *start = granule_start(index) + block * BLOCK_BYTES;
     prefetch_slots(marks, block + PREFETCH_BLOCKS, (gc_slot *)start + PREFETCH_BLOCKS * WORD_BITS);
-    for (uint64_t left = marks[block]; left;) {
-      gc_object *object = block_take_object(start, &left, &bytes);
-      size_t count = gc_slot_count(object);
-      color_nulls(gc_slots(object), count);
-      if (count) bitmap_set_run((uint64_t *)current->bits.start, bit_of(object + 1), count, true);
-    }
+    block_for_each_object(start, marks[block], add_object, current->bits.start);
   }
   for (size_t i = 0; i < the_pages.pages[index].granules; i++) current->has_bits[index + i] = true;
 }

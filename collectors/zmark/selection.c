@@ -2,7 +2,7 @@
 
 #include "collectors/common/density.h"
 #include "collectors/zmark/counters.h"
-#include "collectors/zmark/page_allocator.h"
+#include "collectors/zmark/pacer.h"
 #include "collectors/zmark/remembered.h"
 #include "runtime/heap.h"
 #include "runtime/race.h"
@@ -15,9 +15,9 @@
 static const double MOVE_COST = 0.4, REMAP_COST = 0.6, OLD_REMAP_COST = 0.05;
 
 // A page is promoted once it has kept this share of its live bytes while the mutators allocated
-// several times the young generation's. What dies at middle age thus stays young, where it is
+// more than the young generation's. What dies at middle age thus stays young, where it is
 // cheaper to store to. And nothing is promoted unless that saves a fair share of young marking.
-static const double STABLE_SHARE = 0.97, STABLE_TURNOVERS = 1.5, WORTHWHILE_SHARE = 0.25;
+static const double STABLE_SHARE = 0.97, STABLE_TURNOVERS = 1.1, WORTHWHILE_SHARE = 0.25;
 
 static page *page_at(size_t index) {
   return &the_pages.pages[index];
@@ -52,7 +52,7 @@ static void promote(size_t index, selection *result) {
 }
 
 static void promote_stable_pages(const generation *young, bool promotes_all, selection *result) {
-  uint64_t allocated_bytes = allocator_report().allocated_bytes;
+  uint64_t allocated_bytes = pacer_allocated_at_young_start();
   size_t stable_bytes = 0;
   FOR_EACH_PAGE (index, young)
     if (update_stability(page_at(index), allocated_bytes, result->live_bytes))

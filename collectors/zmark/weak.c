@@ -43,15 +43,19 @@ static void do_nothing(mutator *each, void *context) {
   (void)each, (void)context;
 }
 
+static void count_as_live(gc_object *object, size_t bytes, void *holder) {
+  (void)object;
+  ((page *)holder)->live_bytes += bytes;
+}
+
 static void merge_finalizable_marks(size_t index) {
   uint64_t *strong = granule_bits(&the_pages.marks, index);
   uint64_t *finalizable = granule_bits(&the_pages.finalizable_marks, index);
-  for (size_t block = 0, bytes; block < blocks_per_granule(); block++) {
+  for (size_t block = 0; block < blocks_per_granule(); block++) {
     if (!finalizable[block]) continue;
-    for (uint64_t only = finalizable[block] & ~strong[block]; only;) {
-      block_take_object(granule_start(index) + block * BLOCK_BYTES, &only, &bytes);
-      the_pages.pages[index].live_bytes += bytes;
-    }
+    block_for_each_object(granule_start(index) + block * BLOCK_BYTES,
+                          finalizable[block] & ~strong[block], count_as_live,
+                          &the_pages.pages[index]);
     strong[block] |= finalizable[block];
     finalizable[block] = 0;
   }

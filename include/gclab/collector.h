@@ -41,6 +41,7 @@ GC_INLINE size_t gc_header_bytes(uint64_t header) {
 
 // The bytes that any object occupies, with its length word.
 GC_INLINE size_t gc_object_bytes(const gc_object *object) {
+  if (!gc_is_long(object)) return gc_header_bytes(object->header);
   return gc_occupied_bytes(gc_slot_count(object), sizeof(gc_slot), gc_data_bytes(object));
 }
 
