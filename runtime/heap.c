@@ -60,7 +60,7 @@ bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
   if (the_heap.collector)
     return gc_fail(error, GC_BAD_INPUT, "this process already has a heap; destroy it first");
   gc_options *options = config->options;
-  if (!topology_load(options, error)) return false;
+  if (!topology_load(gc_options_text(options, "bind"), error)) return false;
   gc_options_default_to(options, "gc_threads", topology_usable_cpus());
   the_heap = (heap_state){
       .config = *config,

@@ -57,7 +57,7 @@ static bool restrict_to_affinity_mask(void) {
   return done;
 }
 
-static bool discover(const gc_options *options) {
+static bool discover(const char *bind) {
   // Discovery would otherwise hop across every processor, which is slow and ignores the mask.
   if (hwloc_topology_init(&topology.machine) != 0 ||
       hwloc_topology_set_flags(topology.machine, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) != 0 ||
@@ -66,11 +66,11 @@ static bool discover(const gc_options *options) {
   topology.processors = (unsigned)hwloc_get_nbobjs_by_type(topology.machine, HWLOC_OBJ_PU);
   unsigned quota = cgroup_cpu_quota("");
   topology.usable_cpus = quota < topology.processors ? quota : topology.processors;
-  return make_plan(gc_options_text(options, "bind"));
+  return make_plan(bind);
 }
 
-bool topology_load(const gc_options *options, gc_error *error) {
-  if (discover(options)) return true;
+bool topology_load(const char *bind, gc_error *error) {
+  if (discover(bind)) return true;
   gc_fail(error, GC_ERROR, "cannot read this machine's topology: %s", strerror(errno));
   topology_unload();
   return false;

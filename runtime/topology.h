@@ -2,11 +2,12 @@
 #ifndef RUNTIME_TOPOLOGY_H
 #define RUNTIME_TOPOLOGY_H
 
-#include <gclab/options.h>
+#include <gclab/base.h>
 
 #include <pthread.h>
 
-bool topology_load(const gc_options *options, gc_error *error);
+// `bind` is "none", "compact" or "spread", as for the option of that name.
+bool topology_load(const char *bind, gc_error *error);
 void topology_unload(void);
 
 // The processors in the affinity mask, or the CPU quota rounded up if that is less.
@@ -22,7 +23,7 @@ typedef enum worker_binding {
   BIND_TO_NODE,
 } worker_binding;
 
-// Starts the worker with this index in its pool, bound as the option `bind` says.
+// Starts the worker with this index in its pool, bound as topology_load was told.
 bool topology_start_worker(pthread_t *thread, unsigned index, worker_binding binding,
                            void *(*run)(void *), void *argument, gc_error *error);
 
