@@ -127,5 +127,6 @@ void heap_fatal(gc_status status, const char *format, ...) {
   (void)vsnprintf(error.message, sizeof error.message, format, arguments);
   va_end(arguments);
   if (the_heap.config.on_fatal) the_heap.config.on_fatal(&error, the_heap.config.context);
+  (void)fprintf(stderr, "gclab: %s\n", error.message);
   abort();
 }

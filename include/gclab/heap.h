@@ -32,7 +32,8 @@ typedef struct gc_heap_config {
   gc_options *options;
   gc_event_listener *on_event; // May be null.
   // Called, on any thread, when a collection cannot go on: the verifier found damage, or the system
-  // refused memory for the collector's own tables. The process aborts if it is null or returns.
+  // refused memory for the collector's own tables. If it is null or returns, the process prints the
+  // error and aborts.
   void (*on_fatal)(const gc_error *error, void *context);
   void *context;
 } gc_heap_config;
