@@ -1,53 +1,20 @@
-// The task manager: a fixed pool of workers takes tasks from one queue, oldest first. It needs no
-// collector, only topology_load.
+// The task manager: a fixed pool of workers takes tasks from one queue, oldest first.
 //
-// Nothing is ever broadcast. Each worker sleeps on a condition of its own, and an event wakes only
-// threads that it gives something to do: as many workers as there are new tasks, or the one that
-// waits at a barrier.
+// Each worker sleeps on a condition of its own, and an event wakes only threads that it gives
+// something to do: as many workers as there are new tasks, or the one that waits at a barrier.
+//
+// It needs no heap; examples/task_manager.c uses it alone. Workers are bound to processors, and
+// spin before they sleep, only if topology_load has been called.
+//
+// Any thread may call any function. Tasks and callbacks may add tasks, but must not call a function
+// that waits for the pool, since the pool is waiting for them.
 #ifndef PARALLEL_SCAVENGE_TASK_MANAGER_H
 #define PARALLEL_SCAVENGE_TASK_MANAGER_H
 
-#include <gclab/base.h>
-
-typedef enum task_kind {
-  TASK_ORDINARY,
-  // Once a barrier is taken nothing more is handed out until it completes, and it runs only when
-  // its worker is the only busy one. Each kind then does one more thing.
-  TASK_BARRIER,
-  TASK_RELEASING_BARRIER, // Tells every worker to free its scratch memory.
-  TASK_NOTIFYING_BARRIER, // Calls `run`.
-  TASK_WAITING_BARRIER,   // Wakes the thread in task_manager_run_and_wait.
-  // The manager makes these two itself.
-  TASK_NO_OP, // For a worker that was woken to free its scratch memory.
-  TASK_IDLE,  // Parks a surplus worker.
-} task_kind;
-
-typedef struct task task;
-typedef void task_function(const task *self, unsigned worker);
-
-struct task {
-  task_kind kind;
-  const char *name;
-  task_function *run;
-  void *context;
-  size_t index; // For `run`: which part of a job this is.
-  bool has_preference;
-  unsigned preferred_worker;
-  task *next;
-};
-
-// A list owns copies of the tasks added to it, until the manager takes them over.
-typedef struct task_list {
-  task *first, *last;
-} task_list;
-
-void task_list_add(task_list *list, task added);
-
-// Adds `count` copies, with `index` counting from 0.
-void task_list_add_parts(task_list *list, task added, size_t count);
+#include "collectors/parallel_scavenge/task.h"
 
 typedef enum task_step {
-  TASK_ADDED,
+  TASK_ADDED, // No worker is involved yet, and the trace gives 0.
   TASK_DELIVERED,
   TASK_COMPLETED,
 } task_step;
@@ -62,7 +29,8 @@ typedef struct task_manager_config {
 
   // Each may be null. `trace` runs under the manager's lock, so it must not call the manager.
   void (*release_scratch)(unsigned worker, void *context);
-  void (*on_done)(void *context); // The queue is empty and no worker is busy.
+  // A completion left the queue empty and no worker busy. A waiting barrier does not wait for this.
+  void (*on_done)(void *context);
   void (*trace)(task_step step, const task *subject, unsigned worker, void *context);
   void *context;
 } task_manager_config;
@@ -71,28 +39,48 @@ typedef struct task_manager task_manager;
 
 task_manager *task_manager_new(const task_manager_config *config, gc_error *error);
 
-// Finishes the tasks in the queue first.
+// Settles first. Every waiter must have been returned.
 void task_manager_free(task_manager *manager);
+
+// Adding tasks
 
 void task_manager_add(task_manager *manager, task added);
 
 // The list's tasks enter the queue together, and it is left empty.
 void task_manager_add_list(task_manager *manager, task_list *list);
 
+// Waiting
+
 // Adds the list and a waiting barrier, and returns when that has completed.
 void task_manager_run_and_wait(task_manager *manager, task_list *list);
 
+// What one thread sleeps on until a waiting barrier completes. Waiters come from a pool, and one
+// serves any number of barriers: each that completes ends one wait, present or future.
+typedef struct task_waiter task_waiter;
+task_waiter *task_manager_take_waiter(task_manager *manager);
+void task_manager_wait(task_manager *manager, task_waiter *waiter);
+void task_manager_return_waiter(task_manager *manager, task_waiter *waiter); // None may be queued.
+
+// Returns when the queue is empty and every worker is asleep or parked, so that tasks added by
+// tasks, no-ops and callbacks are over too.
+void task_manager_settle(task_manager *manager);
+
+// The pool
+
 // Parks or releases workers so that `count` are active, from 1 to all. A surplus worker that is
-// busy parks when it finishes its task.
+// busy parks when it finishes its task, and no task is handed out while there is a surplus.
 void task_manager_set_active(task_manager *manager, unsigned count);
 
-// Has every worker free its scratch memory, each when it next has no task in hand.
+// Has every worker, parked or not, free its scratch memory before it takes another task.
 void task_manager_release_scratch(task_manager *manager);
 
+// Measuring
+
 typedef struct task_manager_counts {
-  unsigned active, idle, busy; // Active and idle add up to the pool.
-  uint64_t delivered, completed, no_ops, barriers, queue_emptied;
-  uint64_t wake_ups;
+  unsigned active, idle, busy;   // Active and idle add up to the pool.
+  uint64_t delivered, completed; // Of every kind.
+  uint64_t no_ops, barriers, queue_emptied;
+  uint64_t wake_ups; // Of sleeping or parked workers.
 } task_manager_counts;
 
 task_manager_counts task_manager_count(task_manager *manager);
@@ -100,10 +88,11 @@ task_manager_counts task_manager_count(task_manager *manager);
 typedef struct task_time {
   const char *name;
   unsigned worker;
-  uint64_t start_ns, end_ns;
+  uint64_t start_ns, end_ns; // A barrier's include its wait for the other workers.
 } task_time;
 
-// Hands over, and forgets, the times of the ordinary tasks that each worker has completed.
+// Hands over, and forgets, the times of the tasks that each worker has completed, other than idle
+// ones. `visit` must not call the manager.
 void task_manager_take_times(task_manager *manager, void (*visit)(const task_time *, void *),
                              void *context);
 

@@ -1,0 +1,48 @@
+// Tasks and lists of them, as the task manager takes them.
+#ifndef PARALLEL_SCAVENGE_TASK_H
+#define PARALLEL_SCAVENGE_TASK_H
+
+#include <gclab/base.h>
+
+typedef enum task_kind {
+  TASK_ORDINARY,
+  // Once a barrier is taken nothing more is handed out until it completes, and it runs only when
+  // its worker is the only busy one. Each kind then does one more thing.
+  TASK_BARRIER,
+  TASK_RELEASING_BARRIER, // Tells every worker to free its scratch memory.
+  TASK_NOTIFYING_BARRIER, // Calls `run`.
+  TASK_WAITING_BARRIER,   // Wakes the thread that waits on the task_waiter in `context`.
+  // Only the manager makes these two.
+  TASK_NO_OP, // For a worker that was woken to free its scratch memory.
+  TASK_IDLE,  // Parks a surplus worker.
+} task_kind;
+
+typedef struct task task;
+typedef void task_function(const task *self, unsigned worker);
+
+struct task {
+  task_kind kind;
+  const char *name;
+  task_function *run;
+  void *context;
+  size_t index; // For `run`: which part of a job this is.
+  // Ignored for a barrier, and if the pool has no such worker.
+  bool has_preference;
+  unsigned preferred_worker;
+};
+
+static inline bool task_is_barrier(const task *subject) {
+  return subject->kind >= TASK_BARRIER && subject->kind <= TASK_WAITING_BARRIER;
+}
+
+// A list owns copies of the tasks added to it, until the manager takes them over. Zero is empty.
+typedef struct task_list {
+  struct task_node *first, *last;
+} task_list;
+
+void task_list_add(task_list *list, task added);
+
+// Adds `count` copies, with `index` counting from 0.
+void task_list_add_parts(task_list *list, task added, size_t count);
+
+#endif
