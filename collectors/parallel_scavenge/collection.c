@@ -106,7 +106,8 @@ static bool can_meet(const request *asked) {
 }
 
 static void collect_full_for(request *asked, bool is_forced_by_allocation) {
-  size_t free_before = space_free_bytes();
+  // Free memory in pieces too small for the request is part of the yield, once it is joined up.
+  size_t free_before = can_meet(asked) ? space_free_bytes() : 0;
   collect_full(the_heap.stress && race_random(4) == 0);
   if (asked->regions == 0) return;
   if (!can_meet(asked) && regions_to_bytes(asked->regions) + the_plan.live_bytes <= the_heap.bytes)
