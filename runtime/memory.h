@@ -12,7 +12,8 @@ typedef struct mapping {
 } mapping;
 
 // Reserves `bytes` for the heap, aligned to a huge page and placed as the options say, and touches
-// the first `touched_bytes` if they say so. A non-zero `address_limit` must not be passed.
+// the first `touched_bytes` if they say so. The heap must end below a non-zero `address_limit`, and
+// if it cannot, the status is GC_BAD_INPUT.
 bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t address_limit,
                      gc_error *error);
 void memory_unmap_heap(mapping *heap);

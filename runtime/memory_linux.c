@@ -41,8 +41,8 @@ static char *map_aligned(size_t bytes, int flags) {
   return padded + before;
 }
 
+// Fails with ERANGE if there is no such place.
 static char *map_below(size_t bytes, uint64_t limit, int flags) {
-  errno = ENOMEM;
   for (uintptr_t address = LOW_ADDRESS_STEP; address + bytes <= limit;
        address += LOW_ADDRESS_STEP) {
     // The address is only a hint, so that nothing already there is replaced.
@@ -50,6 +50,7 @@ static char *map_below(size_t bytes, uint64_t limit, int flags) {
     if (!start || (uintptr_t)start == address) return start;
     munmap(start, bytes);
   }
+  errno = ERANGE;
   return NULL;
 }
 
@@ -102,6 +103,9 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
   bytes = gc_align_up(bytes, page_bytes());
   char *start = address_limit ? map_below(bytes, address_limit, MAP_NORESERVE)
                               : map_aligned(bytes, MAP_NORESERVE);
+  if (!start && errno == ERANGE)
+    return gc_fail(error, GC_BAD_INPUT, "a heap of %zu MiB does not fit below the address %zu GiB",
+                   bytes >> 20, (size_t)(address_limit >> 30));
   if (!start) return refuse(error, "the heap", bytes);
   *heap = (mapping){start, bytes};
   return prepare(heap, touched_bytes, error);

@@ -12,8 +12,11 @@ bool space_create(size_t heap_bytes, gc_error *error) {
   size_t count = heap_bytes >> shift;
   the_space = (space){.lock = PTHREAD_MUTEX_INITIALIZER};
   uint64_t address_limit = SLOT_BITS == 32 ? (uint64_t)1 << (32 + SLOT_SHIFT) : 0;
-  if (!memory_map_heap(&the_space.heap, count << shift, count << shift, address_limit, error))
-    return false;
+  if (!memory_map_heap(&the_space.heap, count << shift, count << shift, address_limit, error)) {
+    if (error->status != GC_BAD_INPUT) return false;
+    return gc_fail(error, GC_BAD_INPUT, "%s, as 32-bit references need; use references=wide",
+                   error->message);
+  }
   the_space.region_shift = shift;
   the_space.region_count = count;
   the_space.regions = table_new(count * sizeof(region));
