@@ -3,7 +3,9 @@
 #   tests/runtime, tests/common   need no collector
 #   tests/collectors              built for every variant: what any collector must do
 #   tests/model                   likewise: random programs against a model (not Criterion)
-#   tests/COLLECTOR               built for its first variant, with its internals in reach
+#   tests/COLLECTOR               built for each of its variants, with its internals in reach; the
+#                                 first variant's program is named after the collector
+#   tests/task_manager            a driver for the task manager's scenarios (not Criterion)
 
 TEST_SUPPORT := $(wildcard tests/support/*.c)
 TEST_PROGRAMS := $(BUILD)/tests/shared
@@ -27,11 +29,27 @@ $(foreach variant,$(VARIANTS), \
   $(eval $(call test_program,$(BUILD)/tests/conformance-$(variant),$(variant),tests/collectors,-lcriterion)) \
   $(eval $(call test_program,$(BUILD)/tests/model-$(variant),$(variant),tests/model)))
 
-$(foreach collector,$(COLLECTORS),$(if $(wildcard tests/$(collector)/*.c), \
-  $(eval TEST_PROGRAMS += $(BUILD)/tests/$(collector)) \
-  $(eval $(call test_program,$(BUILD)/tests/$(collector),$(firstword $(call variants_of,$(collector))),tests/$(collector),-lcriterion))))
+# $(1) is a collector and $(2) one of its variants.
+own_tests = $(BUILD)/tests/$(if $(filter $(2),$(firstword $(call variants_of,$(1)))),$(1),$(2))
 
-test-c: $(TEST_PROGRAMS) test-model
+$(foreach collector,$(COLLECTORS),$(if $(wildcard tests/$(collector)/*.c), \
+  $(foreach variant,$(call variants_of,$(collector)), \
+    $(eval TEST_PROGRAMS += $(call own_tests,$(collector),$(variant))) \
+    $(eval $(call test_program,$(call own_tests,$(collector),$(variant)),$(variant),tests/$(collector),-lcriterion)))))
+
+# The scenarios once more, linked with no collector. Criterion cannot run under ThreadSanitizer, but
+# this can: make BUILD=build-tsan SANITIZE=thread test-task-manager
+SCENARIO_OBJECTS := $(call objects,shared,$(wildcard tests/task_manager/*.c tests/parallel_scavenge/task_*.c))
+$(SCENARIO_OBJECTS): SOURCE_FLAGS += -DWITHOUT_CRITERION
+
+$(BUILD)/tests/task_manager: $(SCENARIO_OBJECTS) $(TASK_MANAGER_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(RUNTIME_LIBS) -o $@
+
+test-task-manager: $(BUILD)/tests/task_manager $(BUILD)/examples/task_manager
+	$(foreach program,$^,timeout 120 $(program) &&) true
+
+test-c: $(TEST_PROGRAMS) test-model test-task-manager
 	$(foreach program,$(TEST_PROGRAMS),$(program) --timeout 120 &&) true
 
 # The first seed, and how many to run.
@@ -40,4 +58,4 @@ MODEL_SEEDS ?= 1 8
 test-model: $(MODEL_PROGRAMS)
 	$(foreach program,$(MODEL_PROGRAMS),$(program) $(MODEL_SEEDS) &&) true
 
-.PHONY: test-c test-model
+.PHONY: test-c test-model test-task-manager
