@@ -37,6 +37,10 @@ static void phase_begin(cycle *self) {
        event_end(GC_EVENT_PHASE, (self)->subject == young ? "young " name : "old " name, 0,        \
                  (self)->phase_start_ns))
 
+static void set_workers(generation *subject, unsigned chosen) {
+  subject->wanted_workers = the_settings.script ? the_settings.script->workers : chosen;
+}
+
 // From mark start until every pointer is healed. False if it was aborted.
 static bool mark(cycle *self) {
   generation *marked = self->subject;
@@ -86,7 +90,7 @@ static void cycle_end(const cycle *self, const char *name) {
 static selection run_young(mark_scope scope, selection_goal goal) {
   if (the_settings.is_aborting) return (selection){0};
   cycle self = cycle_begin(young);
-  young->wanted_workers = pacer_begin_young();
+  set_workers(young, pacer_begin_young());
   pause_mark_start(scope);
   if (!mark(&self)) return (selection){0};
   pacer_end_young_marking();
@@ -106,14 +110,15 @@ size_t cycle_run_young(void) {
   mark_scope scope = the_settings.is_generational ? MARK_YOUNG : MARK_WHOLE_HEAP_AS_YOUNG;
   pthread_mutex_lock(&young_lock);
   // While this waited for the lock, the young cycle that opens an old one may have done its job.
-  selection selected = pacer_wants_young() ? run_young(scope, (selection_goal){0}) : (selection){0};
+  bool is_wanted = the_settings.script || pacer_wants_young();
+  selection selected = is_wanted ? run_young(scope, (selection_goal){0}) : (selection){0};
   pthread_mutex_unlock(&young_lock);
   return selected.reclaimed_bytes;
 }
 
 // Follows the young cycle that opened it.
 static size_t run_old(cycle *self, selection_goal goal, size_t young_live_bytes) {
-  old->wanted_workers = pacer_choose_old_workers();
+  set_workers(old, pacer_choose_old_workers());
   uint64_t start_ns = gc_now_ns();
   if (the_settings.is_aborting || !mark(self)) return 0;
 

@@ -70,7 +70,7 @@ static void *young_driver_main(void *unused) {
     }
     drivers.wants_young = false;
     bool is_major_under_way = drivers.running_major || drivers.wanted_major;
-    if (!is_major_under_way && pacer_wants_major()) {
+    if (!is_major_under_way && !the_settings.script && pacer_wants_major()) {
       request_major(MAJOR_ORDINARY); // It opens with the young cycle that was asked for.
       continue;
     }

@@ -5,6 +5,7 @@
 #include "collectors/common/work_deque.h"
 #include "collectors/zmark/gang.h"
 #include "collectors/zmark/pages.h"
+#include "collectors/zmark/script.h"
 #include "collectors/zmark/stripes.h"
 
 typedef struct forwarding forwarding;
@@ -46,7 +47,8 @@ typedef struct zmark_settings {
   bool is_generational;
   unsigned stripe_limit;
   size_t prefetch_distance;
-  atomic_bool is_aborting; // The heap is being destroyed.
+  atomic_bool is_aborting;    // The heap is being destroyed.
+  const zmark_script *script; // Null but in tests.
 } zmark_settings;
 
 extern zmark_settings the_settings;

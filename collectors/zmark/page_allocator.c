@@ -135,7 +135,7 @@ size_t allocator_take(size_t granules) {
   if (first == NO_REGION) allocator.is_thrashing = false;
   allocator_status now = status();
   pthread_mutex_unlock(&allocator.lock);
-  if (first == NO_REGION) return NO_REGION;
+  if (first == NO_REGION || the_settings.script) return first;
 
   // The granules are not a page yet, so a cycle that passes during a delay ignores them.
   pace advice = pacer_note_allocation(granules_to_bytes(granules), &now);

@@ -64,6 +64,7 @@ static void promote_stable_pages(const generation *young, bool promotes_all, sel
                       ? race_random(4) == 0
                       : is_worthwhile &&
                             update_stability(page_at(index), allocated_bytes, result->live_bytes);
+    if (the_settings.script) is_due = the_settings.script->fates[YOUNG] == PAGES_PROMOTE;
     if (promotes_all || is_due) promote(index, result);
   }
 }
@@ -76,6 +77,8 @@ static int compare_live_bytes(const void *left, const void *right) {
 
 static size_t choose_class_count(const generation *marked, const density_census *census,
                                  const selection *result, selection_goal goal) {
+  if (the_settings.script && !goal.is_last_resort)
+    return the_settings.script->fates[marked->id] == PAGES_MOVE ? DENSITY_CLASSES : 0;
   if (the_heap.stress && !goal.is_last_resort) return race_random(2 * DENSITY_CLASSES);
   double live = (double)result->live_bytes;
   double remap = REMAP_COST * live +
