@@ -5,6 +5,7 @@
 #include "collectors/zmark/pacer.h"
 #include "runtime/events.h"
 #include "runtime/heap.h"
+#include "runtime/race.h"
 #include "runtime/threads.h"
 #include "runtime/topology.h"
 
@@ -84,6 +85,7 @@ static void *young_driver_main(void *unused) {
     } else if (after.oldest_stall > 0) {
       drivers.wants_young = true;
     }
+    race_point("driver: judged a young cycle");
   }
   pthread_mutex_unlock(&drivers.lock);
   return unused;
@@ -93,6 +95,7 @@ static void *young_driver_main(void *unused) {
 static major_kind run_major(major_kind kind) {
   allocator_status before = allocator_report();
   size_t reclaimed_bytes = cycle_run_major(kind);
+  race_point("driver: about to judge a major cycle");
   size_t yield_bytes = before.available_bytes + reclaimed_bytes;
   if (kind == MAJOR_LAST_RESORT || !heap_is_poor_yield(yield_bytes))
     allocator_set_thrashing(heap_is_thrashing(yield_bytes));
@@ -116,6 +119,7 @@ static void *major_driver_main(void *unused) {
     drivers.majors_begun++;
     pthread_mutex_unlock(&drivers.lock);
     major_kind next = run_major(kind);
+    race_point("driver: judged a major cycle");
     pthread_mutex_lock(&drivers.lock);
     request_major(next);
     drivers.running_major = MAJOR_NONE;

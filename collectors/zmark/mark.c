@@ -108,6 +108,7 @@ static bool flush_mutators(const generation *marked) {
 // Fetching the mutators' work while the other workers are still awake saves a round.
 static bool flush_proactively(marker *self, mark_round *round) {
   if (self->worker != 0 || round->proactive_flushes == MAX_PROACTIVE_FLUSHES) return false;
+  race_point("mark: about to flush proactively");
   round->proactive_flushes++;
   COUNTER_ADD(proactive_flushes, 1);
   return flush_mutators(self->marked);
@@ -175,6 +176,7 @@ static bool has_remembered_parts_left(const generation *marked) {
 
 bool mark_concurrently(generation *marked) {
   for (;;) {
+    race_point(marked->id == YOUNG ? "young mark round" : "old mark round");
     mark_round round = {marked, .worker_count = marked->wanted_workers};
     stripes_begin_round(&marked->stripes, round.worker_count, the_settings.stripe_limit);
     gang_run(marked->workers, round.worker_count, mark_on_worker, &round);
@@ -213,6 +215,7 @@ static void visit_handle(gc_handle *handle, void *context) {
   marker *self = context;
   const generation *marked = self->marked;
   const gc_object *target = heal(handle_slot(handle), COLOR_ALL, marked->mark_colors, 0);
+  if (target) race_point("mark: healed a handle");
   bool is_finalizable = marked->discovers_references && handle->is_finalizable;
   if (target && stamp_of(target) == marked->markable_stamp)
     marker_reach(self, target, is_finalizable ? ENTRY_FINALIZABLE : 0);
