@@ -214,9 +214,10 @@ void mark_verify_no_work(generation *marked) {
 static void visit_handle(gc_handle *handle, void *context) {
   marker *self = context;
   const generation *marked = self->marked;
+  // Read first: once healed, the handle can be freed and given to a finalizer with no barrier.
+  bool is_finalizable = marked->discovers_references && handle->is_finalizable;
   const gc_object *target = heal(handle_slot(handle), COLOR_ALL, marked->mark_colors, 0);
   if (target) race_point("mark: healed a handle");
-  bool is_finalizable = marked->discovers_references && handle->is_finalizable;
   if (target && stamp_of(target) == marked->markable_stamp)
     marker_reach(self, target, is_finalizable ? ENTRY_FINALIZABLE : 0);
   suspension_yield();
