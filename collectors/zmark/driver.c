@@ -25,10 +25,14 @@ static void request_major(major_kind kind) {
   pthread_cond_signal(&drivers.major_wanted);
 }
 
-void driver_request_cycle(void) {
-  pthread_mutex_lock(&drivers.lock);
+static void request_young(void) {
   drivers.wants_young = true;
   pthread_cond_signal(&drivers.young_wanted);
+}
+
+void driver_request_cycle(void) {
+  pthread_mutex_lock(&drivers.lock);
+  request_young();
   pthread_mutex_unlock(&drivers.lock);
 }
 
@@ -102,7 +106,6 @@ static major_kind run_major(major_kind kind) {
   if (kind == MAJOR_LAST_RESORT) allocator_refuse_stalls(before.stalls_begun);
 
   allocator_status after = allocator_report();
-  if (after.oldest_stall > 0) driver_request_cycle();
   bool escalates = kind == MAJOR_ORDINARY && is_insufficient(&before, &after, reclaimed_bytes);
   return escalates ? MAJOR_LAST_RESORT : MAJOR_NONE;
 }
@@ -123,6 +126,8 @@ static void *major_driver_main(void *unused) {
     pthread_mutex_lock(&drivers.lock);
     request_major(next);
     drivers.running_major = MAJOR_NONE;
+    // Under the same lock, since until now the young driver has left stalls to this one.
+    if (allocator_report().oldest_stall > 0) request_young();
     drivers.majors_ended++;
     pthread_cond_broadcast(&drivers.major_ended);
   }
