@@ -57,15 +57,21 @@ void driver_collect(void) {
   event_end(GC_EVENT_STALL, "forced collection", mutator_current()->id, start_ns);
 }
 
+// What a cycle leaves for mutators to fill, with what they had been granted but not yet received.
+static size_t yield_of(const allocator_status *before, size_t reclaimed_bytes) {
+  return before->available_bytes + (before->allocated_bytes - before->delivered_bytes) +
+         reclaimed_bytes;
+}
+
 // Whether a cycle left a stall waiting that was there before it, or left the heap all but full.
 static bool is_insufficient(const allocator_status *before, const allocator_status *after,
                             size_t reclaimed_bytes) {
   return (after->oldest_stall > 0 && after->oldest_stall <= before->stalls_begun) ||
-         heap_is_poor_yield(before->available_bytes + reclaimed_bytes);
+         heap_is_poor_yield(yield_of(before, reclaimed_bytes));
 }
 
 // A stall escalates: a young cycle, then a major one, then the last resort. The heap is full only
-// if the last resort began after the stall did and still did not satisfy it.
+// if the last resort began after the stall did and satisfied neither it nor any stall ahead of it.
 static void *young_driver_main(void *unused) {
   pthread_mutex_lock(&drivers.lock);
   while (!the_settings.is_aborting) {
@@ -100,10 +106,10 @@ static major_kind run_major(major_kind kind) {
   allocator_status before = allocator_report();
   size_t reclaimed_bytes = cycle_run_major(kind);
   race_point("driver: about to judge a major cycle");
-  size_t yield_bytes = before.available_bytes + reclaimed_bytes;
+  size_t yield_bytes = yield_of(&before, reclaimed_bytes);
   if (kind == MAJOR_LAST_RESORT || !heap_is_poor_yield(yield_bytes))
     allocator_set_thrashing(heap_is_thrashing(yield_bytes));
-  if (kind == MAJOR_LAST_RESORT) allocator_refuse_stalls(before.stalls_begun);
+  if (kind == MAJOR_LAST_RESORT) allocator_refuse_stalls(&before);
 
   allocator_status after = allocator_report();
   bool escalates = kind == MAJOR_ORDINARY && is_insufficient(&before, &after, reclaimed_bytes);

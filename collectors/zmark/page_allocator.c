@@ -29,6 +29,7 @@ static struct page_allocator {
   region_map unused, backed;
   size_t usable, reserve;
   uint64_t allocated_bytes, stalls_begun;
+  _Atomic uint64_t delivered_bytes;
   stall *stalls; // Oldest first.
   bool is_thrashing;
 } allocator;
@@ -81,16 +82,23 @@ static allocator_status status(void) {
   size_t free_count = allocator.backed.free_count;
   size_t available = free_count > allocator.reserve ? free_count - allocator.reserve : 0;
   return (allocator_status){granules_to_bytes(allocator.usable - free_count),
-                            granules_to_bytes(available), allocator.allocated_bytes,
+                            granules_to_bytes(available),
+                            allocator.allocated_bytes,
+                            allocator.delivered_bytes,
                             allocator.stalls_begun,
                             allocator.stalls ? allocator.stalls->number : 0};
 }
 
+static bool is_hopeless(const stall *waiting, const allocator_status *before_last_resort) {
+  return before_last_resort && waiting->number <= before_last_resort->stalls_begun &&
+         allocator.allocated_bytes == before_last_resort->delivered_bytes;
+}
+
 // Ends stalls from the oldest on, while each can be served or is to be refused.
-static void end_stalls(uint64_t last_to_refuse) {
+static void end_stalls(const allocator_status *before_last_resort) {
   for (stall *oldest; (oldest = allocator.stalls); allocator.stalls = oldest->next) {
     oldest->granted = take_for_mutator(oldest->granules);
-    if (oldest->granted == NO_REGION && oldest->number > last_to_refuse) return;
+    if (oldest->granted == NO_REGION && !is_hopeless(oldest, before_last_resort)) return;
     oldest->is_over = true;
     pthread_cond_signal(&oldest->ended);
   }
@@ -127,7 +135,7 @@ static void delay(uint64_t delay_ns) {
   pacer_note_wait(event_end(GC_EVENT_STALL, "pacing", mutator_current()->id, start_ns) - start_ns);
 }
 
-size_t allocator_take(size_t granules) {
+static size_t take_or_wait(size_t granules) {
   if (granules + allocator.reserve > allocator.usable) return NO_REGION;
   pthread_mutex_lock(&allocator.lock);
   size_t first = allocator.stalls ? NO_REGION : take_for_mutator(granules);
@@ -144,6 +152,12 @@ size_t allocator_take(size_t granules) {
   return first;
 }
 
+size_t allocator_take(size_t granules) {
+  size_t first = take_or_wait(granules);
+  if (first != NO_REGION) allocator.delivered_bytes += granules_to_bytes(granules);
+  return first;
+}
+
 size_t allocator_take_for_relocation(void) {
   pthread_mutex_lock(&allocator.lock);
   size_t granule = take(1, 0);
@@ -155,7 +169,7 @@ void allocator_release(size_t first, size_t granules) {
   pthread_mutex_lock(&allocator.lock);
   region_map_release(&allocator.unused, first, granules);
   region_map_release(&allocator.backed, first, granules);
-  end_stalls(0);
+  end_stalls(NULL);
   pthread_mutex_unlock(&allocator.lock);
 }
 
@@ -166,9 +180,9 @@ allocator_status allocator_report(void) {
   return now;
 }
 
-void allocator_refuse_stalls(uint64_t last_stall) {
+void allocator_refuse_stalls(const allocator_status *before) {
   pthread_mutex_lock(&allocator.lock);
-  end_stalls(last_stall);
+  end_stalls(before);
   pthread_mutex_unlock(&allocator.lock);
 }
 

@@ -21,14 +21,16 @@ typedef struct allocator_status {
   size_t used_bytes;
   size_t available_bytes;   // To mutators.
   uint64_t allocated_bytes; // By mutators, ever.
+  uint64_t delivered_bytes; // Those of them that are not waiting for their mutator to wake.
   uint64_t stalls_begun;    // Stalls are numbered from 1.
   uint64_t oldest_stall;    // The first that is still waiting, or zero.
 } allocator_status;
 
 allocator_status allocator_report(void);
 
-// A full collection has ended. Fails the stalls, up to this number, that it did not satisfy.
-void allocator_refuse_stalls(uint64_t last_stall);
+// A full collection has ended. Fails the stalls that were waiting `before` it, unless mutators have
+// had memory that it could not look at: that may be garbage by now.
+void allocator_refuse_stalls(const allocator_status *before);
 
 // Makes the next allocation that would stall fail instead, or stops doing so.
 void allocator_set_thrashing(bool is_thrashing);
