@@ -70,6 +70,12 @@ static bool is_insufficient(const allocator_status *before, const allocator_stat
          heap_is_poor_yield(yield_of(before, reclaimed_bytes));
 }
 
+// Only the last resort counts towards thrashing, but any cycle with a fair yield ends it.
+static void judge_thrashing(size_t yield_bytes, bool is_last_resort) {
+  if (is_last_resort || !heap_is_poor_yield(yield_bytes))
+    allocator_set_thrashing(heap_is_thrashing(yield_bytes));
+}
+
 // A stall escalates: a young cycle, then a major one, then the last resort. The heap is full only
 // if the last resort began after the stall did and satisfied neither it nor any stall ahead of it.
 static void *young_driver_main(void *unused) {
@@ -88,6 +94,7 @@ static void *young_driver_main(void *unused) {
     pthread_mutex_unlock(&drivers.lock);
     allocator_status before = allocator_report();
     size_t reclaimed_bytes = cycle_run_young();
+    judge_thrashing(yield_of(&before, reclaimed_bytes), false);
     allocator_status after = allocator_report();
     pthread_mutex_lock(&drivers.lock);
     if (is_insufficient(&before, &after, reclaimed_bytes)) {
@@ -106,9 +113,7 @@ static major_kind run_major(major_kind kind) {
   allocator_status before = allocator_report();
   size_t reclaimed_bytes = cycle_run_major(kind);
   race_point("driver: about to judge a major cycle");
-  size_t yield_bytes = yield_of(&before, reclaimed_bytes);
-  if (kind == MAJOR_LAST_RESORT || !heap_is_poor_yield(yield_bytes))
-    allocator_set_thrashing(heap_is_thrashing(yield_bytes));
+  judge_thrashing(yield_of(&before, reclaimed_bytes), kind == MAJOR_LAST_RESORT);
   if (kind == MAJOR_LAST_RESORT) allocator_refuse_stalls(&before);
 
   allocator_status after = allocator_report();
