@@ -9,10 +9,21 @@
 #include "collectors/zmark/weak.h"
 #include "runtime/events.h"
 #include "runtime/heap.h"
+#include "runtime/race.h"
 
 // Held for a whole young cycle. An old cycle also holds it while it frees pages and starts to
 // relocate, so that the remembered set is never being scanned then.
 static pthread_mutex_t young_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// A mutex is not fair, and young cycles that run back to back would keep an old one from ever
+// getting it. So whoever waits for it holds a turnstile, which the other cannot pass meanwhile.
+static void lock_young(void) {
+  static pthread_mutex_t turnstile = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&turnstile);
+  race_point("cycle: next for the young lock");
+  pthread_mutex_lock(&young_lock);
+  pthread_mutex_unlock(&turnstile);
+}
 
 static generation *const young = &generations[YOUNG], *const old = &generations[OLD];
 
@@ -108,7 +119,7 @@ static selection run_young(mark_scope scope, selection_goal goal) {
 
 size_t cycle_run_young(void) {
   mark_scope scope = the_settings.is_generational ? MARK_YOUNG : MARK_WHOLE_HEAP_AS_YOUNG;
-  pthread_mutex_lock(&young_lock);
+  lock_young();
   // While this waited for the lock, the young cycle that opens an old one may have done its job.
   bool is_wanted = the_settings.script || pacer_wants_young();
   selection selected = is_wanted ? run_young(scope, (selection_goal){0}) : (selection){0};
@@ -122,7 +133,7 @@ static size_t run_old(cycle *self, selection_goal goal, size_t young_live_bytes)
   uint64_t start_ns = gc_now_ns();
   if (the_settings.is_aborting || !mark(self)) return 0;
 
-  pthread_mutex_lock(&young_lock);
+  lock_young();
   select_and_start_relocation(self, goal);
   for (size_t i = 0; i < old->relocation_count; i++)
     remembered_take_from_page(old->relocation_set[i]);
@@ -138,7 +149,7 @@ static size_t run_old(cycle *self, selection_goal goal, size_t young_live_bytes)
 
 size_t cycle_run_major(major_kind kind) {
   selection_goal goal = {.is_last_resort = kind == MAJOR_LAST_RESORT};
-  pthread_mutex_lock(&young_lock);
+  lock_young();
   if (pages_count_bytes(STAMP_OLD) == 0) {
     size_t reclaimed = run_young(MARK_WHOLE_HEAP_AS_YOUNG, goal).reclaimed_bytes;
     pthread_mutex_unlock(&young_lock);
