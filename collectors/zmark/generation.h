@@ -17,8 +17,10 @@ typedef struct relocation_target {
 } relocation_target;
 
 typedef struct generation {
-  generation_id id;
+  stripe_set stripes; // First, since it is aligned to a cache line.
   uint64_t remap_colors, mark_colors;
+  generation_id id;
+  atomic_bool has_finalizable_marks;
 
   // Changed only in pauses.
   page_stamp fresh_stamp, markable_stamp;
@@ -26,10 +28,8 @@ typedef struct generation {
   bool discovers_references; // This marking may clear weak references and find finalizers.
   bool marks_old;            // This young marking opens an old one.
 
-  gang *workers;
   atomic_uint wanted_workers; // Marking restarts when this changes.
-  stripe_set stripes;
-  atomic_bool has_finalizable_marks;
+  gang *workers;
   pthread_mutex_t discovered_lock;
   work_stack discovered; // Weak references.
 
