@@ -1,0 +1,88 @@
+// Traps 1 and 5: healing a slot beside stores, and choosing the forwarding for a stale pointer.
+#include "tests/zmark/fixture.h"
+
+PLAIN_SUITE(healing);
+
+// The holder's slot has the old address of object 1. Object 2 is there to be stored.
+static void make_a_stale_slot(void) {
+  root.holder = lone_object(1, 0);
+  attach_child(&root.holder, 0, 1);
+  root.other = lone_object(0, 2);
+  run_young(PAGES_MOVE);
+  cr_assert(slot_read(gc_slots(root.holder)) & zmark_colors.load_bad);
+}
+
+static void store_the_other(void) {
+  gc_store(root.holder, 0, root.other);
+}
+
+Test(healing, a_load_never_undoes_a_store) {
+  make_a_stale_slot();
+  on_reaching("load: about to heal", store_the_other);
+  cr_assert(is_intact(gc_load(root.holder, 0), 1));
+  cr_assert_eq(gc_load(root.holder, 0), root.other);
+}
+
+Test(healing, the_marker_tries_again_after_a_load) {
+  make_a_stale_slot();
+  held_cycle *young = young_until(PAGES_STAY, "mark: about to heal");
+  gc_object *loaded = gc_load(root.holder, 0);
+  continue_until(young, "young mark end");
+  cr_assert(is_marked(loaded));
+  finish(young);
+}
+
+Test(healing, the_marker_never_undoes_a_store_that_follows_a_load) {
+  make_a_stale_slot();
+  held_cycle *young = young_until(PAGES_STAY, "mark: about to heal");
+  root.target = gc_load(root.holder, 0);
+  continue_until(young, "mark: about to heal");
+  store_the_other();
+  continue_until(young, "young mark end");
+  cr_assert_eq(gc_load(root.holder, 0), root.other);
+  cr_assert(is_marked(root.target), "the store barrier marks what the marker gave up on");
+  finish(young);
+}
+
+static bool is_stale_in_both(gc_object *holder) {
+  colored_pointer stale = slot_read(gc_slots(holder)) & zmark_colors.load_bad;
+  return stale & COLOR_REMAP_YOUNG && stale & COLOR_REMAP_OLD;
+}
+
+Test(healing, stale_in_both_takes_the_old_forwarding_of_a_reused_granule) {
+  root.holder = pinned_object(1);
+  attach_child(&root.holder, 0, 1);
+  make_all_old();
+  const gc_object *old_address = raw_target(root.holder, 0);
+  run_major(PAGES_STAY, PAGES_MOVE);
+  root.other = object_reusing(old_address, 2);
+  run_young(PAGES_MOVE);
+
+  cr_assert(is_stale_in_both(root.holder));
+  cr_assert(forwarding_at(OLD, old_address) && forwarding_at(YOUNG, old_address));
+  cr_assert(is_intact(gc_load(root.holder, 0), 1));
+}
+
+Test(healing, stale_in_both_takes_the_young_forwarding_if_there_is_no_old_one) {
+  root.other = lone_object(0, 2);
+  make_all_old();
+  root.holder = pinned_object(1);
+  attach_child(&root.holder, 0, 1);
+  run_major(PAGES_MOVE, PAGES_MOVE);
+
+  cr_assert(is_stale_in_both(root.holder));
+  cr_assert(is_intact(gc_load(root.holder, 0), 1));
+}
+
+Test(healing, an_untouched_old_slot_trips_the_store_barrier_whatever_the_colors_have_come_to) {
+  enum { FLIPS = 4 };
+  root.holder = pinned_object(FLIPS);
+  root.other = lone_object(0, 0);
+  for (size_t i = 0; i < FLIPS; i++) gc_store(root.holder, i, root.other);
+  make_all_old();
+  for (size_t i = 0; i < FLIPS; i++) {
+    attach_child(&root.holder, i, i + 1);
+    run_young(PAGES_MOVE);
+  }
+  for (size_t i = 0; i < FLIPS; i++) cr_assert(is_intact(gc_load(root.holder, i), i + 1));
+}
