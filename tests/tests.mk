@@ -58,4 +58,10 @@ MODEL_SEEDS ?= 1 8
 test-model: $(MODEL_PROGRAMS)
 	$(foreach program,$(MODEL_PROGRAMS),$(program) $(MODEL_SEEDS) &&) true
 
-.PHONY: test-c test-model test-task-manager
+# Checks that the zmark tests fail without the code they guard. MUTANTS='07-*' picks some by name.
+MUTANTS ?= *
+
+test-mutants:
+	python3 tests/zmark/run_mutants.py '$(MUTANTS)'
+
+.PHONY: test-c test-model test-task-manager test-mutants
