@@ -44,6 +44,16 @@ Test(healing, the_marker_never_undoes_a_store_that_follows_a_load) {
   finish(young);
 }
 
+Test(healing, recoloring_a_slot_never_undoes_a_store) {
+  root.holder = lone_object(1, 0);
+  attach_child(&root.holder, 0, 1);
+  held_cycle *young = young_until(PAGES_STAY, "mark: about to recolor");
+  root.other = lone_object(0, 2);
+  store_the_other();
+  finish(young);
+  cr_assert_eq(gc_load(root.holder, 0), root.other);
+}
+
 static bool is_stale_in_both(gc_object *holder) {
   colored_pointer stale = slot_read(gc_slots(holder)) & zmark_colors.load_bad;
   return stale & COLOR_REMAP_YOUNG && stale & COLOR_REMAP_OLD;
