@@ -18,8 +18,8 @@ typedef enum gc_tls_key {
 // A struct pointer rather than `void *`, which the compiler would reload after any pointer store.
 struct gc_tls_value;
 
-extern __attribute__((visibility("default"))) __thread struct gc_tls_value
-    *gc_tls_values[GC_TLS_KEY_COUNT] GC_TLS_MODEL;
+extern __attribute__((visibility(
+    "default"))) __thread struct gc_tls_value *gc_tls_values[GC_TLS_KEY_COUNT] GC_TLS_MODEL;
 
 static inline void *gc_tls_get(gc_tls_key key) {
   return gc_tls_values[key];

@@ -36,6 +36,14 @@ GC_INLINE bool prefetch_queue_is_empty(const prefetch_queue *queue) {
   return queue->added == queue->taken;
 }
 
+// What a tracer's inlined code may assume.
+typedef struct trace_mode {
+  bool alone; // No other worker is tracing, so no atomic instruction is needed.
+  // The queue is bypassed, so each entry waits for the one before. Targets are then pushed without
+  // a look at their marks, which would lengthen that chain.
+  bool is_direct;
+} trace_mode;
+
 // With a distance of zero the trace may take entries straight from its stack.
 GC_INLINE bool prefetch_queue_is_bypassed(const prefetch_queue *queue) {
   return queue->distance == 0 && prefetch_queue_is_empty(queue);

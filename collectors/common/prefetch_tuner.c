@@ -1,5 +1,7 @@
 #include "collectors/common/prefetch_tuner.h"
 
+#include <math.h>
+
 enum { TRIAL_WINDOWS = 4, FIRST_INTERVAL = 16, LAST_INTERVAL = 512 };
 
 // A window this much slower than usual ends a trial, or starts one, at once.
@@ -16,7 +18,7 @@ static void swap_distances(prefetch_tuner *tuner) {
   tuner->other_distance = distance;
 }
 
-// Only a trial's last window counts: the first ones clear up what the other distance left.
+// Only the end of a trial counts: its first windows clear up what the other distance left.
 static void judge_trial(prefetch_tuner *tuner, double window_ns) {
   if (--tuner->trial_windows_left > 0 && window_ns < ALARMING * tuner->settled_ns) return;
   if (window_ns < tuner->settled_ns) {
@@ -41,9 +43,13 @@ static void note_settled_window(prefetch_tuner *tuner, double window_ns) {
 }
 
 size_t prefetch_tuner_advance(prefetch_tuner *tuner, uint64_t now_ns) {
-  if (tuner->window_start_ns > 0)
-    (tuner->trial_windows_left > 0 ? judge_trial : note_settled_window)(
-        tuner, (double)(now_ns - tuner->window_start_ns));
+  // The faster of two windows, so that an interrupt in one decides nothing.
+  double latest_ns = (double)(now_ns - tuner->window_start_ns);
+  double window_ns = fmin(latest_ns, tuner->previous_ns);
+  size_t distance = tuner->distance;
+  if (window_ns > 0)
+    (tuner->trial_windows_left > 0 ? judge_trial : note_settled_window)(tuner, window_ns);
+  tuner->previous_ns = tuner->window_start_ns > 0 && tuner->distance == distance ? latest_ns : 0;
   tuner->window_start_ns = now_ns;
   return tuner->distance;
 }

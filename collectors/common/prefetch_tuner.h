@@ -14,7 +14,8 @@ enum { TUNER_WINDOW_ENTRIES = 1024 };
 typedef struct prefetch_tuner {
   size_t distance, other_distance; // One of them is zero.
   uint64_t window_start_ns;
-  double settled_ns; // A window's usual time at the chosen distance.
+  double previous_ns; // The window before the latest.
+  double settled_ns;  // A window's usual time at the chosen distance.
   unsigned trial_windows_left, windows_to_trial, trial_interval;
 } prefetch_tuner;
 

@@ -84,7 +84,7 @@ static void collect_full(bool squeeze) {
   uint64_t start_ns = gc_now_ns();
   size_t used_before = space_used_bytes();
   size_t live_guess = counts.full ? gc_heap_statistics().live_bytes : used_before / 2;
-  workers_activate((double)(live_guess + used_before / 16) * FULL_NS_PER_BYTE);
+  workers_activate(((double)live_guess + (double)used_before / 16) * FULL_NS_PER_BYTE);
   scavenge_drop_buffers();
   mark_result marked = mark_run();
   plan_make(squeeze);

@@ -36,27 +36,29 @@ typedef struct mark_context {
   prefetch_queue untested;
 } mark_context;
 
-// An entry is an object that was unmarked when it was pushed, or a piece of an array. The push does
-// not branch on the mark, so the bitmap's cache misses overlap each other.
+// An entry is an object or a piece of an array. The push does not branch on the mark, so the
+// bitmap's cache misses overlap each other.
 GC_INLINE void push_if_unmarked(work_stack *stack, const mark_context *context, uintptr_t target) {
   *stack->top = target;
   stack->top += !bitmap_test(context->marks, bit_of((char *)target));
 }
 
-GC_INLINE void follow(work_stack *stack, mark_context *context, slot_range slots, bool alone) {
+GC_INLINE void follow(work_stack *stack, mark_context *context, slot_range slots, trace_mode mode) {
   while (GC_UNLIKELY(slots.count > PIECE_SLOTS)) work_stack_push(stack, piece_cut(&slots));
   work_stack_reserve(stack, slots.count);
   for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
     gc_object *target = slot_decode(slot->bits);
     if (!target) continue;
-    if (alone) {
+    if (mode.is_direct) {
+      *stack->top++ = (uintptr_t)target;
+    } else if (mode.alone) {
       push_if_unmarked(stack, context, (uintptr_t)target);
-      continue;
+    } else {
+      __builtin_prefetch(&context->marks[block_of(target)]);
+      prefetch_queue_add(&context->untested, (uintptr_t)target);
+      if (!prefetch_queue_has_room(&context->untested))
+        push_if_unmarked(stack, context, prefetch_queue_take(&context->untested));
     }
-    __builtin_prefetch(&context->marks[block_of(target)]);
-    prefetch_queue_add(&context->untested, (uintptr_t)target);
-    if (!prefetch_queue_has_room(&context->untested))
-      push_if_unmarked(stack, context, prefetch_queue_take(&context->untested));
   }
 }
 
@@ -79,10 +81,10 @@ static size_t mark_unusual(marker *self, gc_object *object) {
 
 // Testing a mark and setting it are separate steps, so two workers may both scan an object. That
 // does no harm, since nothing is counted here, and it saves a compare-and-swap loop.
-GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, bool alone) {
+GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, trace_mode mode) {
   mark_context *context = argument;
   if (GC_UNLIKELY(entry_is_piece(entry))) {
-    follow(stack, context, piece_range(entry), alone);
+    follow(stack, context, piece_range(entry), mode);
     return;
   }
   gc_object *object = (gc_object *)entry;
@@ -92,8 +94,8 @@ GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *argument, b
   if (GC_UNLIKELY(gc_header_kind(header) != GC_KIND_PLAIN || bytes > context->large_object_bytes))
     slots = mark_unusual(context->self, object);
   else
-    bitmap_set_run(context->marks, bit_of(object), bytes / GC_ALIGNMENT, alone);
-  follow(stack, context, (slot_range){gc_slots(object), slots}, alone);
+    bitmap_set_run(context->marks, bit_of(object), bytes / GC_ALIGNMENT, mode.alone);
+  follow(stack, context, (slot_range){gc_slots(object), slots}, mode);
 }
 
 GC_INLINE void prefetch_entry(uintptr_t entry, void *context) {
@@ -152,6 +154,14 @@ static void visit_due_finalizer(size_t number, unsigned worker) {
   push_target((gc_handle *)due_finalizers.bottom[number], worker);
 }
 
+static void *copy_marks_in_use(char *copy) {
+  size_t bytes = region_bytes() / WORD_BITS;
+  for (size_t i = 0; i < the_space.region_count; i++)
+    if (region_role_at(i) != REGION_FREE)
+      memcpy(copy + i * bytes, mark_table.start + i * bytes, bytes);
+  return copy;
+}
+
 mark_result mark_run(void) {
   mark_from_roots();
 
@@ -162,7 +172,7 @@ mark_result mark_run(void) {
   // marks alone.
   void *strong_marks = due ? table_resize(NULL, 0, mark_table.bytes) : NULL;
   if (strong_marks) {
-    rules.context = memcpy(strong_marks, mark_table.start, mark_table.bytes);
+    rules.context = copy_marks_in_use(strong_marks);
     workers_run_job(&(job){"mark for finalizers", visit_due_finalizer, due, .drain = drain});
   }
 

@@ -25,7 +25,7 @@ static const double TRIAL_SHARE = 0.005; // Of the running time.
 // The balance holds at most a few scavenges' gains, and a share of a full collection's time.
 static const double SAVED_SCAVENGES = 4, SAVED_FULL_SHARE = 0.25;
 static const double RETRIAL_FULL_SHARE = 0.1;
-static const double SMOOTHING = 0.25;    // The weight of the latest measurement.
+static const double SMOOTHING = 0.25; // The weight of the latest measurement.
 enum { EDEN_SHARE_OF_CACHE = 4, MIN_REGIONS_PER_MUTATOR = 4, LONG_TENURING_AGE = 4 };
 
 static struct adaptive_state {
@@ -123,7 +123,8 @@ static void learn_from_scavenge(const decision *decided, const outcome *result) 
   double gain = gain_ns(eden_bytes, (double)moved->promoted_bytes);
 
   state.balance_ns += gain_ns(eden_bytes, survivors) - result->elapsed_ns;
-  state.balance_ns = fmin(state.balance_ns, SAVED_SCAVENGES * gain + SAVED_FULL_SHARE * state.full_ns);
+  state.balance_ns =
+      fmin(state.balance_ns, SAVED_SCAVENGES * gain + SAVED_FULL_SHARE * state.full_ns);
   // An overdrawn balance means that the average is out of date.
   if (state.balance_ns < 0) state.survival = fmax(state.survival, fmin(survivors / eden_bytes, 1));
   smooth(&state.survival, fmin(survivors / eden_bytes, 1));

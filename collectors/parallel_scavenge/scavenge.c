@@ -126,7 +126,7 @@ GC_INLINE uintptr_t evacuate(scavenger *self, work_stack *stack, gc_object *obje
     uintptr_t destination = (uintptr_t)copy | (stays_young ? STAYS_YOUNG : 0);
     if (!claim(object, &header, destination | FORWARDED, alone)) continue;
     buffer->top += bytes;
-    copy->header = header + ((uint64_t)stays_young << AGE_SHIFT);
+    copy->header = header + (stays_young ? 1 << AGE_SHIFT : 0);
     if (bytes > sizeof *copy)
       copy_words((char *)(copy + 1), (char *)(object + 1), bytes - sizeof *copy);
     *(stays_young ? &self->result.copied_bytes : &self->result.promoted_bytes) += bytes;
@@ -142,13 +142,13 @@ GC_INLINE void prefetch_target(uintptr_t entry, void *self) {
   if (!entry_is_piece(entry)) prefetch_object(target_of((gc_slot *)entry), sizeof(gc_slot), true);
 }
 
-GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *self, bool alone) {
+GC_INLINE void visit_entry(uintptr_t entry, work_stack *stack, void *self, trace_mode mode) {
   if (GC_UNLIKELY(entry_is_piece(entry))) {
     push_young_slots(stack, piece_range(entry));
     return;
   }
   gc_slot *slot = (gc_slot *)entry;
-  uintptr_t destination = evacuate(self, stack, target_of(slot), alone);
+  uintptr_t destination = evacuate(self, stack, target_of(slot), mode.alone);
   slot->bits = slot_encode(entry_address(destination));
   // Wherever the slot is: the cards of young regions are never read.
   if (destination & STAYS_YOUNG) card_dirty(slot);

@@ -56,7 +56,7 @@ enum { TRACE_SLICE = 256 };
 // The inline functions that make up one kind of trace.
 typedef struct tracer {
   void (*prefetch)(uintptr_t entry, void *context);
-  void (*visit)(uintptr_t entry, work_stack *stack, void *context, bool alone);
+  void (*visit)(uintptr_t entry, work_stack *stack, void *context, trace_mode mode);
   // May be null. Pushes the entries that `visit` held back because it was not alone, and says
   // whether the stack has any entries then.
   bool (*push_held)(work_stack *stack, void *context);
@@ -69,7 +69,7 @@ GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, tracer with
   unsigned traced = 0;
   if (prefetch_queue_is_bypassed(queue))
     for (; traced < TRACE_SLICE && work_stack_size(&stack) > 0; traced++)
-      with.visit(work_stack_pop(&stack), &stack, with.context, alone);
+      with.visit(work_stack_pop(&stack), &stack, with.context, (trace_mode){alone, true});
   for (; traced < TRACE_SLICE; traced++) {
     while (prefetch_queue_has_room(queue) && work_stack_size(&stack) > 0) {
       uintptr_t entry = work_stack_pop(&stack);
@@ -77,7 +77,7 @@ GC_INLINE void trace_slice(work_deque *deque, prefetch_queue *queue, tracer with
       prefetch_queue_add(queue, entry);
     }
     if (GC_LIKELY(!prefetch_queue_is_empty(queue)))
-      with.visit(prefetch_queue_take(queue), &stack, with.context, alone);
+      with.visit(prefetch_queue_take(queue), &stack, with.context, (trace_mode){alone, false});
     else if (!may_hold || !with.push_held(&stack, with.context))
       break;
   }

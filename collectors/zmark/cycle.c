@@ -104,7 +104,6 @@ static selection run_young(mark_scope scope, selection_goal goal) {
   set_workers(young, pacer_begin_young());
   pause_mark_start(scope);
   if (!mark(&self)) return (selection){0};
-  pacer_end_young_marking();
   select_and_start_relocation(&self, goal);
   relocate(&self);
   pacer_end_young(&self.selected);
@@ -117,14 +116,14 @@ static selection run_young(mark_scope scope, selection_goal goal) {
   return self.selected;
 }
 
-size_t cycle_run_young(void) {
+bool cycle_run_young(size_t *reclaimed_bytes) {
   mark_scope scope = the_settings.is_generational ? MARK_YOUNG : MARK_WHOLE_HEAP_AS_YOUNG;
   lock_young();
   // While this waited for the lock, the young cycle that opens an old one may have done its job.
   bool is_wanted = the_settings.script || pacer_wants_young();
-  selection selected = is_wanted ? run_young(scope, (selection_goal){0}) : (selection){0};
+  if (is_wanted) *reclaimed_bytes = run_young(scope, (selection_goal){0}).reclaimed_bytes;
   pthread_mutex_unlock(&young_lock);
-  return selected.reclaimed_bytes;
+  return is_wanted;
 }
 
 // Follows the young cycle that opened it.

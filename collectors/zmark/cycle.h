@@ -13,11 +13,10 @@ typedef enum major_kind {
   MAJOR_LAST_RESORT, // Full, and also compacts all that it can.
 } major_kind;
 
-// One young cycle at a time runs, whether alone or to open an old one. Both functions return the
-// bytes reclaimed.
-size_t cycle_run_young(void);
+// One young cycle at a time runs, whether alone or to open an old one. False if none was needed.
+bool cycle_run_young(size_t *reclaimed_bytes);
 
-// Young cycles can run meanwhile.
+// Young cycles can run meanwhile. Returns the bytes reclaimed.
 size_t cycle_run_major(major_kind kind);
 
 #endif

@@ -93,11 +93,12 @@ static void *young_driver_main(void *unused) {
     }
     pthread_mutex_unlock(&drivers.lock);
     allocator_status before = allocator_report();
-    size_t reclaimed_bytes = cycle_run_young();
-    judge_thrashing(yield_of(&before, reclaimed_bytes), false);
+    size_t reclaimed_bytes = 0;
+    bool has_run = cycle_run_young(&reclaimed_bytes);
+    if (has_run) judge_thrashing(yield_of(&before, reclaimed_bytes), false);
     allocator_status after = allocator_report();
     pthread_mutex_lock(&drivers.lock);
-    if (is_insufficient(&before, &after, reclaimed_bytes)) {
+    if (has_run && is_insufficient(&before, &after, reclaimed_bytes)) {
       if (!drivers.running_major) request_major(MAJOR_ORDINARY);
     } else if (after.oldest_stall > 0) {
       drivers.wants_young = true;

@@ -31,8 +31,10 @@ static bool must_stop(const marker *self) {
 static bool look_around(marker *self) {
   stripe_set *stripes = &self->marked->stripes;
   unsigned stripe_count = stripes_adapt(stripes), home = self->worker & (stripe_count - 1);
-  if (home != self->home || atomic_load_explicit(&stripes->idle, memory_order_relaxed) > 0)
+  if (home != self->home)
     mark_stacks_publish(self->stacks);
+  else if (atomic_load_explicit(&stripes->idle, memory_order_relaxed) > 0)
+    mark_stacks_share(self->stacks, home);
   self->stripe_count = stripe_count;
   self->home = home;
   suspension_yield();
@@ -62,14 +64,12 @@ GC_INLINE bool visit_some(marker *self, prefetch_queue *queue, bool alone) {
   struct stack_cursor *home = &self->stacks->cursors[alone ? 0 : self->home];
   if (prefetch_queue_is_bypassed(queue))
     for (; visited < ENTRIES_PER_CHECK && !cursor_is_empty(home); visited++)
-      marker_visit(self, *--home->top, alone);
+      marker_visit(self, *--home->top, (trace_mode){alone, true});
   for (; visited < ENTRIES_PER_CHECK; visited++) {
     fill_queue(self, queue, home);
     if (GC_UNLIKELY(prefetch_queue_is_empty(queue))) return false;
-    marker_visit(self, prefetch_queue_take(queue), alone);
+    marker_visit(self, prefetch_queue_take(queue), (trace_mode){alone, false});
   }
-  // What stays on the stack is surplus, which look_around may give to an idle worker.
-  if (!alone) fill_queue(self, queue, home);
   return true;
 }
 

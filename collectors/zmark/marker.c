@@ -4,15 +4,13 @@
 
 void marker_begin(marker *self, generation *marked, unsigned worker, unsigned worker_count) {
   unsigned stripe_count = stripes_count(&marked->stripes);
-  // A slot seen from a finalizer must be seen again if a strong path to it turns up.
-  uint64_t unseen_colors = (zmark_colors.store_bad & marked->mark_colors) | COLOR_FINALIZABLE;
   *self = (marker){.marked = marked,
                    .worker = worker,
                    .worker_count = worker_count,
                    .stripe_count = stripe_count,
                    .home = worker % stripe_count,
                    .markable_stamp = marked->markable_stamp,
-                   .unseen_colors = unseen_colors,
+                   .unseen_colors = unseen_colors(marked),
                    .stacks = &self->marks.of[marked->id]};
   local_marks_init(&self->marks);
 }
@@ -75,7 +73,7 @@ static gc_object *heal_as_finalizable(const marker *self, gc_slot *slot) {
 
 static void follow(marker *self, slot_range slots, bool is_finalizable) {
   if (!is_finalizable) {
-    marker_follow(self, slots, false);
+    marker_follow(self, slots, (trace_mode){0});
     return;
   }
   marker_split(self, &slots, ENTRY_FINALIZABLE);

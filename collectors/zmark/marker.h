@@ -7,6 +7,7 @@
 #define ZMARK_MARKER_H
 
 #include "collectors/common/array_piece.h"
+#include "collectors/common/prefetch_queue.h"
 #include "collectors/zmark/forwarding.h"
 #include "runtime/race.h"
 
@@ -18,8 +19,8 @@ typedef struct marker {
   unsigned worker, worker_count;
   unsigned stripe_count, home;
   page_stamp markable_stamp;
-  uint64_t unseen_colors; // A slot with any of these has not been seen on a strong path.
-  mark_stacks *stacks;    // The marked generation's part of `marks`.
+  uint64_t unseen_colors;
+  mark_stacks *stacks; // The marked generation's part of `marks`.
   local_marks marks;
   work_stack discovered;
   size_t marked_objects;
@@ -34,6 +35,12 @@ typedef struct marker {
     size_t granule, bytes;
   } live_cache[LIVE_CACHE_ENTRIES];
 } marker;
+
+// A slot with any of these has not been seen on a strong path. One that was seen from a finalizer
+// must be seen again if a strong path to it turns up.
+static inline uint64_t unseen_colors(const generation *marked) {
+  return (zmark_colors.store_bad & marked->mark_colors) | COLOR_FINALIZABLE;
+}
 
 void marker_begin(marker *self, generation *marked, unsigned worker, unsigned worker_count);
 
@@ -65,16 +72,17 @@ GC_INLINE void marker_push(marker *self, uintptr_t entry, bool is_wanted) {
   mark_stacks_push_if(self->stacks, self->stripe_count, entry, is_wanted);
 }
 
-GC_INLINE void reach_in_stripes(marker *self, unsigned stripe_count, const gc_object *target,
-                                uintptr_t flags) {
+GC_INLINE void reach_in_mode(marker *self, const gc_object *target, uintptr_t flags,
+                             trace_mode mode) {
   if (GC_LIKELY(stamp_of(target) == self->markable_stamp))
-    mark_stacks_push_if(self->stacks, stripe_count, (uintptr_t)target | flags, !is_marked(target));
+    mark_stacks_push_if(self->stacks, mode.alone ? 1 : self->stripe_count,
+                        (uintptr_t)target | flags, mode.is_direct || !is_marked(target));
   else if (self->marked->marks_old)
     local_marks_add(&self->marks, target); // Old marking does not trace through young objects.
 }
 
 GC_INLINE void marker_reach(marker *self, const gc_object *target, uintptr_t flags) {
-  reach_in_stripes(self, self->stripe_count, target, flags);
+  reach_in_mode(self, target, flags, (trace_mode){0});
 }
 
 GC_INLINE void marker_defer(marker *self, gc_slot *slot, colored_pointer seen) {
@@ -98,18 +106,18 @@ GC_INLINE void marker_split(marker *self, slot_range *slots, uintptr_t flags) {
   while (GC_UNLIKELY(slots->count > PIECE_SLOTS)) marker_push(self, piece_cut(slots) | flags, true);
 }
 
-GC_INLINE void marker_follow(marker *self, slot_range slots, bool alone) {
+GC_INLINE void marker_follow(marker *self, slot_range slots, trace_mode mode) {
   marker_split(self, &slots, 0);
   // Backwards, so that the first slot is traced first.
   for (gc_slot *slot = slots.start + slots.count; slot-- > slots.start;) {
     colored_pointer seen = slot_read(slot);
     if (!(seen & self->unseen_colors)) continue;
-    if (!alone || GC_UNLIKELY(seen & zmark_colors.load_bad)) {
+    if (!(mode.alone || mode.is_direct) || GC_UNLIKELY(seen & zmark_colors.load_bad)) {
       marker_defer(self, slot, seen);
       continue;
     }
     marker_recolor(self, slot);
-    if (color_strip(seen)) reach_in_stripes(self, 1, color_strip(seen), 0);
+    if (color_strip(seen)) reach_in_mode(self, color_strip(seen), 0, mode);
   }
 }
 
@@ -140,16 +148,15 @@ GC_INLINE bool marker_mark(marker *self, const gc_object *object, size_t bytes, 
   return true;
 }
 
-// `alone` says that this is the marking's only worker.
-GC_INLINE void marker_visit(marker *self, uintptr_t entry, bool alone) {
+GC_INLINE void marker_visit(marker *self, uintptr_t entry, trace_mode mode) {
   gc_object *object = entry_address(entry);
   if (GC_UNLIKELY(entry != (uintptr_t)object || gc_header_kind(object->header) != GC_KIND_PLAIN)) {
     marker_visit_unusual(self, entry);
     return;
   }
   uint64_t header = object->header;
-  if (marker_mark(self, object, gc_header_bytes(header), alone))
-    marker_follow(self, (slot_range){gc_slots(object), gc_header_slots(header)}, alone);
+  if (marker_mark(self, object, gc_header_bytes(header), mode.alone))
+    marker_follow(self, (slot_range){gc_slots(object), gc_header_slots(header)}, mode);
 }
 
 #endif

@@ -15,15 +15,24 @@
 #include <math.h>
 
 static const double START_MARGIN = 1.3;
-static const double USUAL_UTILIZATION = 0.6, MAX_DOUBT = 2;
+static const double USUAL_UTILIZATION = 0.74, MAX_DOUBT = 2;
 static const double FIXED_CYCLE_NS = 1e6; // Wake-ups, pauses and handshakes on a busy machine.
 static const double FIRST_NS_PER_BYTE = 0.25;
-static const double PROMOTED_WEIGHT = 0.4; // Scanning a promoted byte, against marking one.
+// Promoting a byte, and scanning it in the remembered set afterwards, against marking it.
+static const double PROMOTION_WEIGHT = 0.7, SCAN_WEIGHT = 0.4;
 static const double RATE_WINDOW_NS = 1e6, SMOOTHING = 0.25;
 static const double MIN_DELAY_NS = 100e3, MAX_DELAY_NS = 1e6;
 // Old objects may die without any being promoted, so at least this share is suspected.
 static const double MIN_OLD_GARBAGE_SHARE = 0.05;
 enum { STRESS_GRANULES = 4 };
+
+// When memory will next be freed.
+typedef struct deadline {
+  uint64_t set_ns;
+  double predicted_ns;
+  double doubt;        // How many times too long that is, if the live bytes have not grown.
+  double spared_bytes; // What should still be available then, for the cycle after.
+} deadline;
 
 static struct pacer {
   pthread_mutex_t lock;
@@ -40,12 +49,10 @@ static struct pacer {
   uint64_t allocated_at_start;    // Of the latest young cycle.
   uint64_t allocated_in_interval; // Between its start and the one before.
 
-  bool is_requested, is_running, is_marking;
+  bool is_requested, is_running;
   unsigned workers;
   uint64_t start_ns;
-  double predicted_ns, marking_ns;
-  double doubt; // How many times too long the prediction is, if the live bytes have not grown.
-  double next_cycle_bytes;   // What this marking should leave available.
+  deadline deadline;
   double next_allocation_ns; // When the allowed rate has caught up with the mutators.
 
   double old_ns;           // The latest old cycle's length.
@@ -60,7 +67,6 @@ void pacer_reset(void) {
                          .ns_per_work_byte = FIRST_NS_PER_BYTE,
                          .growth = 1,
                          .workers = 1,
-                         .doubt = MAX_DOUBT,
                          .old_death_share = 0.25};
 }
 
@@ -68,18 +74,22 @@ static double smoothed(double average, double latest) {
   return average + SMOOTHING * (latest - average);
 }
 
+// A mutator's status may date from before the cycle began.
+static double allocated_since_start(const allocator_status *status) {
+  return fmax((double)status->allocated_bytes - (double)pacer.allocated_at_start, 0);
+}
+
 static double predict_live_bytes(const allocator_status *status) {
-  double allocated = fmax((double)status->allocated_bytes - (double)pacer.allocated_at_start, 0);
-  return fmin(pacer.young_live_bytes + pacer.growth * allocated, (double)status->used_bytes);
+  return fmin(pacer.young_live_bytes + pacer.growth * allocated_since_start(status),
+              (double)status->used_bytes);
 }
 
 static double predict_marking_ns(const allocator_status *status) {
-  return (predict_live_bytes(status) + PROMOTED_WEIGHT * pacer.promoted_bytes) *
-         pacer.ns_per_work_byte;
+  return (predict_live_bytes(status) + SCAN_WEIGHT * pacer.promoted_bytes) * pacer.ns_per_work_byte;
 }
 
 static bool is_time_for_young(const allocator_status *status) {
-  double allocated = (double)(status->allocated_bytes - pacer.allocated_at_start);
+  double allocated = allocated_since_start(status);
   if (the_heap.stress) return allocated >= (double)granules_to_bytes(STRESS_GRANULES);
   double needed = pacer.rate * (START_MARGIN * predict_marking_ns(status) + FIXED_CYCLE_NS);
   // Starting earlier than half way would only make cycles run back to back for less each.
@@ -98,18 +108,27 @@ static void measure_rate(size_t bytes, uint64_t now_ns) {
   pacer.window_start_ns = now_ns;
 }
 
+// Once a prediction has run out, expect a little more each time.
+static double time_left_ns(double predicted_ns, double elapsed_ns) {
+  return fmax(predicted_ns - elapsed_ns, elapsed_ns / 5) + 1;
+}
+
 // In bytes per nanosecond.
 static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
+  const deadline *next = &pacer.deadline;
   double available = (double)status->available_bytes + (double)granule_bytes();
-  double elapsed_ns = pacer.is_marking ? (double)(now_ns - pacer.start_ns) : 0;
-  double predicted_ns =
-      pacer.is_marking ? pacer.predicted_ns : predict_marking_ns(status) / pacer.workers;
-  // Once the prediction has run out, expect a little more each time.
-  double left_ns = fmax(predicted_ns - elapsed_ns, elapsed_ns / 6) + 1;
-  double fair = (available - (pacer.is_marking ? pacer.next_cycle_bytes : 0)) / left_ns;
+  double elapsed_ns = (double)(now_ns - next->set_ns);
+  double fair = (available - next->spared_bytes) / time_left_ns(next->predicted_ns, elapsed_ns);
   // Mutators lose more than their usual share only for a shortfall that is certain.
-  double bearable = fmin(USUAL_UTILIZATION * pacer.rate, pacer.doubt * available / left_ns);
-  return fmax(fair, bearable);
+  double certain = available / time_left_ns(next->predicted_ns / next->doubt, elapsed_ns);
+  return fmax(fair, fmin(USUAL_UTILIZATION * pacer.rate, certain));
+}
+
+// For a marking that begins after `delay_ns`.
+static void set_deadline(const allocator_status *status, double delay_ns) {
+  double doubt = (predict_live_bytes(status) + 1) / (pacer.young_live_bytes + 1);
+  pacer.deadline = (deadline){gc_now_ns(), delay_ns + predict_marking_ns(status) / pacer.workers,
+                              .doubt = fmin(fmax(doubt, 1), MAX_DOUBT)};
 }
 
 static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
@@ -125,10 +144,12 @@ pace pacer_note_allocation(size_t bytes, const allocator_status *status) {
   pthread_mutex_lock(&pacer.lock);
   uint64_t now_ns = gc_now_ns();
   measure_rate(bytes, now_ns);
-  if (!pacer.is_requested && !pacer.is_running &&
-      status->allocated_bytes > pacer.allocated_at_start)
-    advice.should_start_cycle = pacer.is_requested = is_time_for_young(status);
-  if (pacer.is_running || pacer.is_requested) advice.delay_ns = delay_for(bytes, status, now_ns);
+  if (pacer.is_running || pacer.is_requested) {
+    advice.delay_ns = delay_for(bytes, status, now_ns);
+  } else if (is_time_for_young(status)) {
+    advice.should_start_cycle = pacer.is_requested = true;
+    set_deadline(status, 0);
+  }
   // Left alone, mutators would fill the heap while a stressed cycle is still verifying.
   if (the_heap.stress && is_time_for_young(status) && race_random(2))
     advice.delay_ns = (uint64_t)fmin(MIN_DELAY_NS * threads_count(), MAX_DELAY_NS);
@@ -192,19 +213,18 @@ unsigned pacer_choose_old_workers(void) {
 unsigned pacer_begin_young(void) {
   double old_bytes = (double)pages_count_bytes(STAMP_OLD);
   allocator_status status = allocator_report();
+  double available = (double)status.available_bytes;
   pthread_mutex_lock(&pacer.lock);
-  double serial_ns = predict_marking_ns(&status);
   unsigned workers = pacer.workers =
-      choose_workers(serial_ns * pacer.rate / ((double)status.available_bytes + 1), &status);
-  pacer.predicted_ns = serial_ns / workers;
-  pacer.doubt = fmin((predict_live_bytes(&status) + 1) / (pacer.young_live_bytes + 1), MAX_DOUBT);
+      choose_workers(predict_marking_ns(&status) * pacer.rate / (available + 1), &status);
+  set_deadline(&status, 0);
+  double garbage = fmax((double)status.used_bytes - old_bytes - predict_live_bytes(&status), 0);
+  pacer.deadline.spared_bytes = fmax((available - garbage) / 2, 0);
   pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
   pacer.allocated_at_start = status.allocated_bytes;
   pacer.start_ns = gc_now_ns();
-  double garbage = fmax((double)status.used_bytes - old_bytes - predict_live_bytes(&status), 0);
-  pacer.next_cycle_bytes = fmax(((double)status.available_bytes - garbage) / 2, 0);
   pacer.is_requested = false;
-  pacer.is_running = pacer.is_marking = true;
+  pacer.is_running = true;
   pthread_mutex_unlock(&pacer.lock);
   return workers;
 }
@@ -213,29 +233,29 @@ uint64_t pacer_allocated_at_young_start(void) {
   return pacer.allocated_at_start; // Written only by the young cycle that asks.
 }
 
-void pacer_end_young_marking(void) {
+void pacer_note_survivors(size_t live_bytes, size_t promoted_bytes) {
+  allocator_status status = allocator_report();
   pthread_mutex_lock(&pacer.lock);
-  pacer.marking_ns = (double)(gc_now_ns() - pacer.start_ns);
-  pacer.is_marking = false;
+  double live = (double)live_bytes, work = live + SCAN_WEIGHT * pacer.promoted_bytes;
+  double serial_ns = (double)(gc_now_ns() - pacer.start_ns) * pacer.workers;
+  double latest = serial_ns / (work + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
+  pacer.ns_per_work_byte = (pacer.ns_per_work_byte + latest) / 2;
+  double grown = live - pacer.young_live_bytes;
+  pacer.growth = fmin(fmax(grown / ((double)pacer.allocated_in_interval + 1), 0), 1);
+  pacer.promoted_bytes = (double)promoted_bytes;
+  pacer.young_live_bytes = live - pacer.promoted_bytes;
+  set_deadline(&status, PROMOTION_WEIGHT * pacer.promoted_bytes * pacer.ns_per_work_byte);
   pthread_mutex_unlock(&pacer.lock);
 }
 
 void pacer_end_young(const selection *result) {
   double old_bytes = (double)pages_count_bytes(STAMP_OLD);
   pthread_mutex_lock(&pacer.lock);
-  double live = (double)result->live_bytes, work = live + PROMOTED_WEIGHT * pacer.promoted_bytes;
-  double latest = pacer.marking_ns * pacer.workers / (work + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
-  pacer.ns_per_work_byte = (pacer.ns_per_work_byte + latest) / 2;
-  double grown = live - pacer.young_live_bytes;
-  pacer.growth = fmin(fmax(grown / ((double)pacer.allocated_in_interval + 1), 0), 1);
-  pacer.promoted_bytes = (double)result->promoted_bytes;
-  pacer.young_live_bytes = live - pacer.promoted_bytes;
-
   double garbage =
       fmax(pacer.unexamined_bytes * pacer.old_death_share, old_bytes * MIN_OLD_GARBAGE_SHARE);
   pacer.wasted_young_ns += (double)(gc_now_ns() - pacer.start_ns) * garbage /
                            (garbage + (double)result->reclaimed_bytes + 1);
-  pacer.unexamined_bytes += pacer.promoted_bytes;
+  pacer.unexamined_bytes += (double)result->promoted_bytes;
   pacer.is_running = false;
   pthread_mutex_unlock(&pacer.lock);
 }

@@ -31,7 +31,9 @@ unsigned pacer_choose_old_workers(void);
 // Returns the number of workers to use.
 unsigned pacer_begin_young(void);
 uint64_t pacer_allocated_at_young_start(void);
-void pacer_end_young_marking(void);
+// Marking is over and dead pages are free. These bytes survived, and these of them will be
+// promoted.
+void pacer_note_survivors(size_t live_bytes, size_t promoted_bytes);
 void pacer_end_young(const selection *result);
 void pacer_end_old(const selection *result, uint64_t elapsed_ns);
 

@@ -53,20 +53,22 @@ static void promote(size_t index, selection *result) {
 
 static void promote_stable_pages(const generation *young, bool promotes_all, selection *result) {
   uint64_t allocated_bytes = pacer_allocated_at_young_start();
-  size_t stable_bytes = 0;
-  FOR_EACH_PAGE (index, young)
-    if (update_stability(page_at(index), allocated_bytes, result->live_bytes))
-      stable_bytes += page_at(index)->live_bytes;
-  bool is_worthwhile = (double)stable_bytes >= WORTHWHILE_SHARE * (double)result->live_bytes;
-
+  work_stack due = {0};
+  size_t due_bytes = 0;
   FOR_EACH_PAGE (index, young) {
-    bool is_due = the_heap.stress
-                      ? race_random(4) == 0
-                      : is_worthwhile &&
-                            update_stability(page_at(index), allocated_bytes, result->live_bytes);
+    bool is_due = update_stability(page_at(index), allocated_bytes, result->live_bytes);
+    if (the_heap.stress) is_due = race_random(4) == 0;
     if (the_settings.script) is_due = the_settings.script->fates[YOUNG] == PAGES_PROMOTE;
-    if (promotes_all || is_due) promote(index, result);
+    if (!the_settings.is_generational || !(is_due || promotes_all)) continue;
+    work_stack_push(&due, index);
+    due_bytes += page_at(index)->live_bytes;
   }
+  bool is_worthwhile = promotes_all || the_heap.stress || the_settings.script ||
+                       (double)due_bytes >= WORTHWHILE_SHARE * (double)result->live_bytes;
+  pacer_note_survivors(result->live_bytes, is_worthwhile ? due_bytes : 0);
+  for (size_t i = 0; is_worthwhile && i < work_stack_size(&due); i++)
+    promote(due.bottom[i], result);
+  work_stack_free(&due);
 }
 
 static int compare_live_bytes(const void *left, const void *right) {
@@ -126,8 +128,7 @@ selection select_pages(generation *marked, selection_goal goal) {
   if (!goal.promotes_all)
     form_relocation_set(marked, &census, choose_class_count(marked, &census, &result, goal),
                         &result);
-  if (marked->id == YOUNG && the_settings.is_generational)
-    promote_stable_pages(marked, goal.promotes_all, &result);
+  if (marked->id == YOUNG) promote_stable_pages(marked, goal.promotes_all, &result);
   FOR_EACH_PAGE (index, marked) {
     page_forget_marks(index);
     page_restamp(index, marked->fresh_stamp);

@@ -4,8 +4,13 @@
 #include "collectors/zmark/suspension.h"
 #include "runtime/race.h"
 
+#include <string.h>
+
 // Segments per stripe beyond which there is work enough for more stripes.
 enum { CROWDED_SEGMENTS = 16 };
+
+// A linked list keeps fewer on the stack, and handing it back and forth would only slow it down.
+enum { MIN_SHARED_ENTRIES = 2 };
 
 void stripes_init(stripe_set *stripes) {
   *stripes = (stripe_set){
@@ -139,6 +144,22 @@ bool mark_stacks_publish(mark_stacks *stacks) {
   bool had_work = false;
   for (unsigned i = 0; i < MAX_STRIPES; i++) had_work |= publish(stacks, i);
   return had_work;
+}
+
+void mark_stacks_share(mark_stacks *stacks, unsigned home) {
+  struct stack_cursor kept = stacks->cursors[home];
+  stacks->cursors[home] = (struct stack_cursor){0};
+  uintptr_t *bottom = kept.top ? segment_of(&kept)->entries : NULL;
+  size_t shared = kept.top ? (size_t)(kept.top - bottom) / 2 : 0;
+  if (shared >= MIN_SHARED_ENTRIES) {
+    segment *older = segment_new();
+    memcpy(older->entries, bottom, shared * sizeof *bottom);
+    stacks->cursors[home] = cursor_for(older, shared);
+    kept.top -= shared;
+    memmove(bottom, bottom + shared, (size_t)(kept.top - bottom) * sizeof *bottom);
+  }
+  mark_stacks_publish(stacks);
+  stacks->cursors[home] = kept;
 }
 
 bool mark_stacks_flush(mark_stacks *stacks) {

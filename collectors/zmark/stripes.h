@@ -80,7 +80,10 @@ bool mark_stacks_take_own(mark_stacks *stacks, unsigned home);
 // Publishes every segment that has work, and says whether there was any.
 bool mark_stacks_publish(mark_stacks *stacks);
 
-// The same, and also gives up the empty segments.
+// For idle workers: publishes the other stripes' segments and the older half of the home stripe's.
+void mark_stacks_share(mark_stacks *stacks, unsigned home);
+
+// Publishes everything, and also gives up the empty segments.
 bool mark_stacks_flush(mark_stacks *stacks);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "collectors/common/references.h"
 #include "collectors/zmark/counters.h"
-#include "collectors/zmark/forwarding.h"
+#include "collectors/zmark/marker.h"
 #include "collectors/zmark/thread_state.h"
 #include "runtime/race.h"
 
@@ -23,7 +23,9 @@ gc_object *zmark_load_weak_slow(gc_slot *slot) {
   gc_object *target = gc_hook_load(slot);
   race_point("weak: loaded");
   if (!doubted->is_marking) return is_dead(target) ? NULL : target;
-  if (target) local_marks_add(&thread_state_of(mutator_current())->marks, target);
+  // Healing the slot makes only the first of many loads push its target.
+  if (heal(slot, unseen_colors(doubted), doubted->mark_colors | COLOR_FINALIZABLE, 0))
+    local_marks_add(&thread_state_of(mutator_current())->marks, target);
   return target;
 }
 

@@ -92,8 +92,8 @@ static double share_of_long_windows(prefetch_tuner *tuner, uint64_t long_ns, uin
 
 Test(prefetch_tuner, follows_whichever_distance_is_faster_as_the_heap_changes) {
   prefetch_tuner tuner = prefetch_tuner_start(48);
-  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.99);
+  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.98);
   cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.3);
-  cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.01);
-  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.99);
+  cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.02);
+  cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.98);
 }

@@ -87,7 +87,7 @@ static void compare_weak(const model *graph, node *weak, gc_object *object, bool
   gc_object *target = gc_weak_get(object);
   bool is_strong = weak->slots[0] && model_is_strong(graph, weak->slots[0]);
   if (target) {
-    REQUIRE(is_strong || !is_collected);
+    REQUIRE(weak->slots[0] && (is_strong || !is_collected));
     model_match(weak->slots[0], target);
     REQUIRE(weak->slots[0]->finalized == 0);
   } else {

@@ -5,6 +5,7 @@
 #include <gclab/collector.h>
 
 #include <pthread.h>
+#include <stdlib.h>
 
 // The arguments are settings such as "heap=8M". The calling thread is attached. A fatal error is
 // printed and aborts the process.
@@ -38,6 +39,7 @@ static inline gc_object *test_object(size_t slots, uint64_t number) {
 }
 
 static inline uint64_t test_number(gc_object *object) {
+  if (!object) abort();
   return *(uint64_t *)gc_data(object);
 }
 

@@ -91,7 +91,7 @@ void return_pages(size_t count) {
 
 static void run(cycle_kind kind) {
   if (kind == YOUNG_CYCLE)
-    cycle_run_young();
+    cycle_run_young(&(size_t){0});
   else
     cycle_run_major(MAJOR_ORDINARY);
 }
