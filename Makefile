@@ -65,6 +65,10 @@ GCLAB_OBJECTS := $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
 $(BUILD)/gclab: $(GCLAB_OBJECTS)
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@
 
+$(BUILD)/examples/deep_stack-%: $(BUILD)/%/examples/deep_stack.o $(BUILD)/%.o $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(RUNTIME_LIBS) -o $@
+
 clean:
 	rm -rf $(BUILD)
 

@@ -49,7 +49,10 @@ $(BUILD)/tests/task_manager: $(SCENARIO_OBJECTS) $(TASK_MANAGER_OBJECTS)
 test-task-manager: $(BUILD)/tests/task_manager $(BUILD)/examples/task_manager
 	$(foreach program,$^,timeout 120 $(program) &&) true
 
-test-c: $(TEST_PROGRAMS) test-model test-task-manager
+test-examples: $(VARIANTS:%=$(BUILD)/examples/deep_stack-%)
+	$(foreach program,$^,$(program) 10000 &&) true
+
+test-c: $(TEST_PROGRAMS) test-model test-task-manager test-examples
 	$(foreach program,$(TEST_PROGRAMS),$(program) --timeout 120 &&) true
 
 # The first seed, and how many to run.
@@ -64,4 +67,4 @@ MUTANTS ?= *
 test-mutants:
 	python3 tests/zmark/run_mutants.py '$(MUTANTS)'
 
-.PHONY: test-c test-model test-task-manager test-mutants
+.PHONY: test-c test-model test-task-manager test-examples test-mutants
