@@ -9,10 +9,10 @@ static uint64_t top_of(uint64_t bucket) {
   return ((bucket - (shift << HISTOGRAM_BITS) + 1) << shift) - 1;
 }
 
-uint64_t histogram_percentile(const histogram *values, unsigned per_mille) {
+uint64_t histogram_percentile(const histogram *values, unsigned per_million) {
   uint64_t total = 0;
   for (size_t i = 0; i < HISTOGRAM_BUCKETS; i++) total += values->counts[i];
-  uint64_t rank = (total * per_mille + 999) / 1000;
+  uint64_t rank = percentile_rank(total, per_million);
   size_t bucket = 0;
   for (uint64_t seen = values->counts[0]; seen < rank;) seen += values->counts[++bucket];
   return top_of(bucket);

@@ -2,7 +2,7 @@
 #ifndef HARNESS_HISTOGRAM_H
 #define HARNESS_HISTOGRAM_H
 
-#include <gclab/base.h>
+#include "percentiles.h"
 
 // Each power of two is split into 2^HISTOGRAM_BITS buckets; values below 512 have one each.
 enum { HISTOGRAM_BITS = 8, HISTOGRAM_BUCKETS = (65 - HISTOGRAM_BITS) << HISTOGRAM_BITS };
@@ -18,8 +18,7 @@ GC_INLINE void histogram_add(histogram *values, uint64_t value) {
 
 void histogram_merge(histogram *into, const histogram *from);
 
-// The top of the bucket that holds the rank `per_mille` / 1000 of the count, rounded up. Zero if
-// there are no values.
-uint64_t histogram_percentile(const histogram *values, unsigned per_mille);
+// The top of the bucket that holds the percentile's rank. Zero if there are no values.
+uint64_t histogram_percentile(const histogram *values, unsigned per_million);
 
 #endif

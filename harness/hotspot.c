@@ -102,10 +102,12 @@ static void record_log(json_t *record, const json_t *report, int log, bool hides
   char *text = process_read_file(log);
   hotspot_read_log(text, &events);
   free(text);
-  timeline_metrics metrics = timeline_summarize(&events);
+  record_set_events(record, &events);
   timeline_release(&events);
 
-  record_set_metrics(record, &metrics);
+  json_t *detail = json_object_get(record, "detail");
+  json_object_update_existing(detail, json_object_get(report, "distributions"));
+  if (hides_stalls) json_object_set_new(detail, "utilization", json_null());
   json_object_set_new(record, "pause_cpu_s", json_null());
   static const char *const need_stalls[] = {"stall_s", "max_stall_us", "mmu_10ms"};
   for (size_t i = 0; hides_stalls && i < COUNT_OF(need_stalls); i++)

@@ -28,7 +28,7 @@ json_t *hotspot_run(const run_config *config, gc_error *error);
 #define HOTSPOT_LOG_TAGS "gc,safepoint"
 #define HOTSPOT_LOG_DECORATIONS "timenanos"
 
-// Adds the log's pauses, stalls and cycles to `events`. It overwrites the log's line ends.
+// Adds the log's pauses, phases, stalls and cycles to `events`. It overwrites parts of the log.
 void hotspot_read_log(char *log, timeline *events);
 
 #endif

@@ -69,15 +69,11 @@ static void record_mutators(json_t *record, const mutator_team *team) {
   record_set_count(record, "allocated_bytes", total.allocated.bytes);
   if (config_number(team->config, "verify"))
     record_set_count(record, "allocated_objects", total.allocated.objects);
-  if (total.latency_ns) {
-    record_set_time(record, "latency_p99_us", histogram_percentile(total.latency_ns, 990));
-    record_set_time(record, "latency_p999_us", histogram_percentile(total.latency_ns, 999));
-  }
+  if (total.latency_ns) record_set_latency(record, total.latency_ns);
 }
 
 static void record_success(json_t *record, mutator_team *team) {
-  timeline_metrics metrics = timeline_summarize(&team->events);
-  record_set_metrics(record, &metrics);
+  record_set_events(record, &team->events);
   record_mutators(record, team);
   record_set_time(record, "cpu_s", team->after.cpu_ns - team->before.cpu_ns);
   record_set_time(record, "first_full_gc_s", team->full_collection_ns[0]);

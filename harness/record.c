@@ -1,14 +1,35 @@
 #include "record.h"
 
+#include "detail.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const measured_keys[] = {
-    "variant",         "checksum",          "wall_s",       "cpu_s",           "pause_cpu_s",
-    "allocated_bytes", "allocated_objects", "pause_s",      "pauses",          "median_pause_us",
-    "max_pause_us",    "stall_s",           "max_stall_us", "mmu_10ms",        "collections",
-    "counters",        "first_full_gc_s",   "full_gc_s",    "live_bytes",      "latency_p99_us",
-    "latency_p999_us", "peak_rss_bytes",    "slot_bytes",   "side_table_bytes"};
+static const char *const measured_keys[] = {"variant",
+                                            "checksum",
+                                            "wall_s",
+                                            "cpu_s",
+                                            "pause_cpu_s",
+                                            "allocated_bytes",
+                                            "allocated_objects",
+                                            "pause_s",
+                                            "pauses",
+                                            "median_pause_us",
+                                            "max_pause_us",
+                                            "stall_s",
+                                            "max_stall_us",
+                                            "mmu_10ms",
+                                            "collections",
+                                            "counters",
+                                            "first_full_gc_s",
+                                            "full_gc_s",
+                                            "live_bytes",
+                                            "latency_p99_us",
+                                            "latency_p999_us",
+                                            "peak_rss_bytes",
+                                            "slot_bytes",
+                                            "side_table_bytes",
+                                            "detail"};
 
 // JSON readers commonly stop at 63 bits, so a larger number, such as a seed, is written as text.
 static json_t *count_to_json(uint64_t count) {
@@ -54,7 +75,7 @@ void record_set_time(json_t *record, const char *key, uint64_t ns) {
   json_object_set_new(record, key, json_real((double)ns / (is_microseconds ? 1e3 : 1e9)));
 }
 
-void record_set_metrics(json_t *record, const timeline_metrics *metrics) {
+static void set_metrics(json_t *record, const timeline_metrics *metrics) {
   record_set_time(record, "wall_s", metrics->wall_ns);
   record_set_count(record, "collections", metrics->cycles);
   record_set_count(record, "pauses", metrics->pauses);
@@ -67,6 +88,21 @@ void record_set_metrics(json_t *record, const timeline_metrics *metrics) {
   json_object_set_new(record, "mmu_10ms", json_real(metrics->mmu_10ms));
 }
 
+void record_set_events(json_t *record, timeline *events) {
+  timeline_metrics metrics = timeline_summarize(events);
+  set_metrics(record, &metrics);
+  json_object_set_new(record, "detail", detail_new(events, &metrics));
+}
+
+void record_set_latency(json_t *record, const histogram *latency_ns) {
+  record_set_time(record, "latency_p99_us", histogram_percentile(latency_ns, 99 * PERCENT));
+  record_set_time(record, "latency_p999_us", histogram_percentile(latency_ns, 999 * PERCENT / 10));
+  uint64_t ladder[PERCENTILE_COUNT];
+  for (size_t i = 0; i < PERCENTILE_COUNT; i++)
+    ladder[i] = histogram_percentile(latency_ns, percentile_ladder[i]);
+  json_object_set_new(json_object_get(record, "detail"), "latency_us", detail_percentiles(ladder));
+}
+
 const char *record_text(const json_t *record, const char *key) {
   return json_string_value(json_object_get(record, key));
 }
@@ -76,7 +112,7 @@ double record_number(const json_t *record, const char *key) {
 }
 
 char *record_line(const json_t *record) {
-  char *text = memory_check(json_dumps(record, JSON_REAL_PRECISION(12)));
+  char *text = memory_check(json_dumps(record, JSON_COMPACT | JSON_REAL_PRECISION(12)));
   char *line = text_format("%s\n", text);
   free(text);
   return line;

@@ -3,6 +3,7 @@
 #define HARNESS_RECORD_H
 
 #include "config.h"
+#include "histogram.h"
 #include "timeline.h"
 
 #include <stdio.h>
@@ -22,7 +23,11 @@ void record_set_count(json_t *record, const char *key, uint64_t count);
 // Converts to the unit that the key ends with: "_s" or "_us".
 void record_set_time(json_t *record, const char *key, uint64_t ns);
 
-void record_set_metrics(json_t *record, const timeline_metrics *metrics);
+// Summarizes the timeline into the record's metrics and its `detail`.
+void record_set_events(json_t *record, timeline *events);
+
+// Call it after record_set_events.
+void record_set_latency(json_t *record, const histogram *latency_ns);
 
 // Null, or zero, if the key has no such value.
 const char *record_text(const json_t *record, const char *key);

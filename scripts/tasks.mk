@@ -38,7 +38,7 @@ test: packages
 
 # The harness's parts that need no collector or workload.
 HARNESS_TEST_SOURCES := $(wildcard tests/harness/*.c) \
-  $(addprefix harness/,histogram.c hotspot_log.c intervals.c process.c rendezvous.c support.c \
+  $(addprefix harness/,detail.c histogram.c hotspot_log.c intervals.c process.c rendezvous.c support.c \
                        timeline.c)
 
 $(BUILD)/tests/harness: $(call objects,shared,$(HARNESS_TEST_SOURCES) runtime/error.c)

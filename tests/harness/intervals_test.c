@@ -1,6 +1,7 @@
 #include "harness/intervals.h"
 
 #include <criterion/criterion.h>
+#include <math.h>
 #include <stdlib.h>
 
 Test(intervals, merging_sorts_and_joins) {
@@ -38,5 +39,35 @@ Test(intervals, mmu_agrees_with_trying_every_window) {
     }
     double mmu = intervals_mmu(spans, intervals_merge(spans, SPANS), (interval){0, LENGTH}, width);
     cr_assert_float_eq(mmu, 1 - (double)worst / width, 1e-12, "trial %d", trial);
+  }
+}
+
+// Two pauses of 4 with 2 between them. A window of 6 holds at most 4, but one of 10 holds both.
+Test(intervals, bmu_worked_by_hand) {
+  interval spans[] = {{10, 14}, {16, 20}}, whole = {0, 40};
+  cr_expect_float_eq(intervals_mmu(spans, 2, whole, 6), 2.0 / 6, 1e-12);
+  cr_expect_float_eq(intervals_bmu(spans, 2, whole, 6), 0.2, 1e-12);
+  cr_expect_float_eq(intervals_bmu(spans, 2, whole, 4), 0, 1e-12);
+  cr_expect_float_eq(intervals_bmu(spans, 2, whole, 16), 0.5, 1e-12);
+  cr_expect_float_eq(intervals_bmu(spans, 2, whole, 100), 0.8, 1e-12);
+  cr_expect_eq(intervals_bmu(spans, 0, whole, 6), 1);
+}
+
+Test(intervals, bmu_is_the_least_mmu_of_any_longer_window) {
+  enum { LENGTH = 200, COUNT = 14 };
+  unsigned seed = 1;
+  for (int trial = 0; trial < 300; trial++) {
+    interval spans[COUNT], whole = {0, LENGTH};
+    for (size_t i = 0; i < COUNT; i++) {
+      uint64_t start = (uint64_t)rand_r(&seed) % LENGTH;
+      spans[i] = interval_clip((interval){start, start + 1 + (uint64_t)rand_r(&seed) % 9}, whole);
+    }
+    size_t count = intervals_merge(spans, COUNT);
+    double least = 1;
+    for (uint64_t width = LENGTH; width > 0; width--) {
+      least = fmin(least, intervals_mmu(spans, count, whole, width));
+      if (fabs(intervals_bmu(spans, count, whole, width) - least) > 1e-12)
+        cr_assert_fail("trial %d, width %d", trial, (int)width);
+    }
   }
 }
