@@ -29,16 +29,24 @@ void event_emit(const gc_event *event) {
 }
 
 uint64_t event_end(gc_event_kind kind, const char *name, unsigned thread, uint64_t start_ns) {
-  gc_event event = {kind, thread, name, start_ns, .end_ns = gc_now_ns()};
+  return event_end_in(NULL, kind, name, thread, start_ns);
+}
+
+uint64_t event_end_in(const char *group, gc_event_kind kind, const char *name, unsigned thread,
+                      uint64_t start_ns) {
+  gc_event event = {kind, thread, name, start_ns, .end_ns = gc_now_ns(), .group = group};
   event_emit(&event);
   return event.end_ns;
 }
 
-void event_end_cycle(const char *name, uint64_t start_ns, size_t used_before, size_t used_after) {
+void event_end_cycle(const char *group, const char *name, uint64_t start_ns, size_t used_before,
+                     size_t used_after) {
   event_emit(&(gc_event){.kind = GC_EVENT_CYCLE,
                          .name = name,
                          .start_ns = start_ns,
                          .end_ns = gc_now_ns(),
                          .used_before = used_before,
-                         .used_after = used_after});
+                         .used_after = used_after,
+                         .group = group,
+                         .is_forced = heap_has_forced_collection()});
 }

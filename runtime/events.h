@@ -9,6 +9,11 @@ void event_emit(const gc_event *event);
 // Emits an event that ends now, and returns that time so that the next one can start from it.
 uint64_t event_end(gc_event_kind kind, const char *name, unsigned thread, uint64_t start_ns);
 
-void event_end_cycle(const char *name, uint64_t start_ns, size_t used_before, size_t used_after);
+// The same for a member of a group, which may be null.
+uint64_t event_end_in(const char *group, gc_event_kind kind, const char *name, unsigned thread,
+                      uint64_t start_ns);
+
+void event_end_cycle(const char *group, const char *name, uint64_t start_ns, size_t used_before,
+                     size_t used_after);
 
 #endif

@@ -18,7 +18,7 @@ heap_state the_heap;
 
 static gc_collector *registered; // In order of name, then of registration.
 static atomic_size_t last_live_bytes;
-static atomic_uint poor_collections;
+static atomic_uint poor_collections, forcing_threads;
 
 void gc_collector_register(gc_collector *collector) {
   gc_collector **link = &registered;
@@ -102,7 +102,13 @@ size_t gc_heap_counters(gc_counter counters[GC_MAX_COUNTERS]) {
 }
 
 void gc_collect(void) {
+  forcing_threads++;
   the_heap.collector->collect(mutator_current());
+  forcing_threads--;
+}
+
+bool heap_has_forced_collection(void) {
+  return forcing_threads > 0;
 }
 
 void heap_report_live(size_t live_bytes) {

@@ -16,6 +16,9 @@ typedef struct heap_state {
 // Constant from gc_heap_create to gc_heap_destroy.
 extern heap_state the_heap;
 
+// Whether a thread is in gc_collect.
+bool heap_has_forced_collection(void);
+
 // Reports what a collection found to be live, having traced the whole heap.
 void heap_report_live(size_t live_bytes);
 

@@ -13,6 +13,7 @@ typedef struct pause_request {
   safepoint_operation *operation;
   void *context;
   uint64_t start_ns, start_cpu_ns;
+  const char *group;
   bool is_done;
 } pause_request;
 
@@ -61,6 +62,7 @@ static void run_pause_if_all_stopped(void) {
   if (!pause || threads.running > 0) return;
   gc_event event = {.kind = GC_EVENT_PAUSE, .start_ns = pause->start_ns};
   event.name = pause->operation(pause->context);
+  event.group = pause->group;
   event.cpu_ns = gc_cpu_ns() - pause->start_cpu_ns;
   pause->is_done = true;
   threads.pause = NULL;
@@ -133,6 +135,10 @@ void safepoint_run(safepoint_operation *operation, void *context) {
     start_running_and_unlock(self);
   else
     pthread_mutex_unlock(&threads.lock);
+}
+
+void safepoint_set_group(const char *group) {
+  threads.pause->group = group;
 }
 
 void safepoint_run_unless_overtaken(safepoint_operation *operation, void *context) {

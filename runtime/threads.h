@@ -53,8 +53,11 @@ void threads_for_each(mutator_visitor *visit, void *context);
 typedef const char *safepoint_operation(void *context);
 void safepoint_run(safepoint_operation *operation, void *context);
 
-// The same for a mutator that ran out of memory, except that if another pause has been requested
-// already, it only stops for that one. So many threads that run out at once cause one collection.
+// Within an operation: names the group of the pause's event.
+void safepoint_set_group(const char *group);
+
+// safepoint_run for a mutator that ran out of memory. If another pause has been requested already,
+// it only stops for that one. So many threads that run out at once cause one collection.
 void safepoint_run_unless_overtaken(safepoint_operation *operation, void *context);
 
 // Runs `visit` once for each mutator, either on it at its next poll or here while it is stopped,

@@ -29,8 +29,6 @@ static const gc_option options_table[] = {
      "Park the workers that a collection has too little work for"},
     {"stand_in", GC_OPTION_FLAG, NULL, 0, 0, "on", NULL,
      "Let the thread that runs a pause do one worker's share instead of waking it"},
-    {"task_events", GC_OPTION_FLAG, NULL, 0, 0, "off", NULL,
-     "Time every task and put it in the event stream"},
     {0},
 };
 

@@ -32,7 +32,7 @@ bool workers_create(const gc_options *options, gc_error *error) {
   task_manager_config config = {.workers = the_heap.gc_threads,
                                 .affinity = gc_options_number(options, "affinity"),
                                 .stand_in = gc_options_number(options, "stand_in"),
-                                .record_times = gc_options_number(options, "task_events"),
+                                .record_times = the_heap.config.wants_tasks,
                                 .release_scratch = release_stack};
   the_workers.tasks = task_manager_new(&config, error);
   return the_workers.tasks;

@@ -44,9 +44,9 @@ static void phase_begin(cycle *self) {
 }
 
 #define PHASE_END(self, name)                                                                      \
-  ((self)->phase_start_ns =                                                                        \
-       event_end(GC_EVENT_PHASE, (self)->subject == young ? "young " name : "old " name, 0,        \
-                 (self)->phase_start_ns))
+  ((self)->phase_start_ns = event_end_in(generation_name((self)->subject->id), GC_EVENT_PHASE,     \
+                                         (self)->subject == young ? "young " name : "old " name,   \
+                                         0, (self)->phase_start_ns))
 
 static void set_workers(generation *subject, unsigned chosen) {
   subject->wanted_workers = the_settings.script ? the_settings.script->workers : chosen;
@@ -94,7 +94,8 @@ static void relocate(cycle *self) {
 static void cycle_end(const cycle *self, const char *name) {
   if (the_settings.is_aborting) return;
   pause_to_verify();
-  event_end_cycle(name, self->start_ns, self->used_before, allocator_report().used_bytes);
+  event_end_cycle(generation_name(self->subject->id), name, self->start_ns, self->used_before,
+                  allocator_report().used_bytes);
 }
 
 // With the young lock.

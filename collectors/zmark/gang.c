@@ -1,5 +1,7 @@
 #include "collectors/zmark/gang.h"
 
+#include "runtime/events.h"
+#include "runtime/heap.h"
 #include "runtime/memory.h"
 #include "runtime/topology.h"
 
@@ -16,14 +18,17 @@ struct gang {
   pthread_cond_t finished;
   gang_work *work; // Null tells the helpers to exit.
   void *context;
+  const char *group, *work_name;
   unsigned size, started, unfinished;
   helper helpers[]; // The first stands for the driver and has no thread.
 };
 
-static void work_joined(gang_work *work, unsigned worker, void *context) {
+static void work_joined(const gang *workers, unsigned worker) {
+  uint64_t start_ns = the_heap.config.wants_tasks ? gc_now_ns() : 0;
   suspension_join();
-  work(worker, context);
+  workers->work(worker, workers->context);
   suspension_leave();
+  if (start_ns) event_end_in(workers->group, GC_EVENT_TASK, workers->work_name, worker, start_ns);
 }
 
 static void *helper_main(void *argument) {
@@ -35,7 +40,7 @@ static void *helper_main(void *argument) {
     self->is_called = false;
     if (!workers->work) break;
     pthread_mutex_unlock(&workers->lock);
-    work_joined(workers->work, self->index, workers->context);
+    work_joined(workers, self->index);
     pthread_mutex_lock(&workers->lock);
     if (--workers->unfinished == 0) pthread_cond_signal(&workers->finished);
   }
@@ -55,9 +60,10 @@ static void call_helpers(gang *workers, unsigned count, gang_work *work, void *c
   pthread_mutex_unlock(&workers->lock);
 }
 
-void gang_run(gang *workers, unsigned count, gang_work *work, void *context) {
+void gang_run(gang *workers, unsigned count, const char *name, gang_work *work, void *context) {
+  workers->work_name = name;
   call_helpers(workers, count, work, context);
-  work_joined(work, 0, context);
+  work_joined(workers, 0);
   pthread_mutex_lock(&workers->lock);
   while (workers->unfinished > 0) pthread_cond_wait(&workers->finished, &workers->lock);
   pthread_mutex_unlock(&workers->lock);
@@ -67,10 +73,10 @@ static size_t gang_bytes(unsigned size) {
   return sizeof(gang) + size * sizeof(helper);
 }
 
-gang *gang_new(unsigned size, gc_error *error) {
+gang *gang_new(const char *group, unsigned size, gc_error *error) {
   gang *workers = table_new(gang_bytes(size));
-  *workers =
-      (gang){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .size = size, .started = 1};
+  *workers = (gang){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .group = group,
+                    .size = size, .started = 1};
   for (; workers->started < size; workers->started++) {
     helper *next = &workers->helpers[workers->started];
     *next = (helper){workers, workers->started, .called = PTHREAD_COND_INITIALIZER};

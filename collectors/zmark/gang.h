@@ -7,10 +7,11 @@
 typedef struct gang gang;
 typedef void gang_work(unsigned worker, void *context);
 
-gang *gang_new(unsigned size, gc_error *error);
+// `group` is that of its tasks' events.
+gang *gang_new(const char *group, unsigned size, gc_error *error);
 void gang_free(gang *workers);
 
 // Runs `work` on `count` workers, each joined, and waits for them. The caller must not have joined.
-void gang_run(gang *workers, unsigned count, gang_work *work, void *context);
+void gang_run(gang *workers, unsigned count, const char *name, gang_work *work, void *context);
 
 #endif

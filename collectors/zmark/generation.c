@@ -19,7 +19,7 @@ bool generations_create(gc_error *error) {
         .mark_colors = id == YOUNG ? COLOR_MARK_YOUNG : COLOR_MARK_OLD,
         .fresh_stamp = stamp,
         .markable_stamp = stamp ^ STAMP_PARITY,
-        .workers = gang_new(the_heap.gc_threads, error),
+        .workers = gang_new(generation_name(id), the_heap.gc_threads, error),
         .wanted_workers = 1,
         .discovered_lock = PTHREAD_MUTEX_INITIALIZER,
         .forwarding_table = table_new(table_bytes()),

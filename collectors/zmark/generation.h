@@ -53,6 +53,11 @@ typedef struct zmark_settings {
 
 extern zmark_settings the_settings;
 
+// Also the group of the generation's events.
+static inline const char *generation_name(generation_id id) {
+  return id == YOUNG ? "young" : "old";
+}
+
 bool generations_create(gc_error *error);
 void generations_destroy(void);
 

@@ -179,7 +179,7 @@ bool mark_concurrently(generation *marked) {
     race_point(marked->id == YOUNG ? "young mark round" : "old mark round");
     mark_round round = {marked, .worker_count = marked->wanted_workers};
     stripes_begin_round(&marked->stripes, round.worker_count, the_settings.stripe_limit);
-    gang_run(marked->workers, round.worker_count, mark_on_worker, &round);
+    gang_run(marked->workers, round.worker_count, "mark", mark_on_worker, &round);
     if (the_settings.is_aborting) return false;
     if (round.worker_count != marked->wanted_workers || has_remembered_parts_left(marked)) {
       COUNTER_ADD(mark_restarts, 1);
@@ -232,5 +232,5 @@ static void mark_handles_on_worker(unsigned worker, void *marked) {
 
 void mark_handles(generation *marked) {
   if (marked->id == YOUNG) next_remembered_part = 0;
-  gang_run(marked->workers, 1, mark_handles_on_worker, marked);
+  gang_run(marked->workers, 1, "mark handles", mark_handles_on_worker, marked);
 }

@@ -23,8 +23,13 @@ typedef struct pause_plan {
   bool has_ended_marking;
 } pause_plan;
 
+static const char *group_of(const pause_plan *plan) {
+  return plan->subject ? generation_name(plan->subject->id) : NULL;
+}
+
 static const char *run_in_pause(void *context) {
   pause_plan *plan = context;
+  safepoint_set_group(group_of(plan));
   FOR_EACH_MUTATOR (each) thread_drain_stores(thread_state_of(each));
   verifier_check(plan->name, NULL);
   if (plan->act) plan->act(plan);
@@ -44,7 +49,7 @@ static void run_pause(pause_plan *plan) {
     suspension_join();
     stacks_finish_pass();
     suspension_leave();
-    event_end(GC_EVENT_PHASE, plan->stacks_phase, 0, start_ns);
+    event_end_in(group_of(plan), GC_EVENT_PHASE, plan->stacks_phase, 0, start_ns);
   }
   pthread_mutex_unlock(&flip_lock);
 }
@@ -69,7 +74,7 @@ void pause_mark_start(mark_scope scope) {
   bool is_both = scope == MARK_YOUNG_AND_OLD;
   run_pause(&(pause_plan){is_both ? "young and old mark start" : "young mark start",
                           is_both ? "young and old mark stacks" : "young mark stacks",
-                          act_mark_start, .scope = scope});
+                          act_mark_start, .subject = &generations[YOUNG], .scope = scope});
 }
 
 static const generation *just_marked;

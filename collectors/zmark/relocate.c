@@ -203,6 +203,7 @@ static void relocate_pages(unsigned worker, void *context) {
 
 void relocate_all(generation *owner) {
   race_point(owner->id == YOUNG ? "young relocate" : "old relocate");
-  gang_run(owner->workers, owner->wanted_workers, relocate_pages, &(relocation){.owner = owner});
+  gang_run(owner->workers, owner->wanted_workers, "relocate", relocate_pages,
+           &(relocation){.owner = owner});
   owner->shared_target.filling = NULL;
 }

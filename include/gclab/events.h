@@ -9,7 +9,7 @@ typedef enum gc_event_kind {
   GC_EVENT_PHASE, // Collector work that ran beside the mutators.
   GC_EVENT_STALL, // One mutator waited for memory or did bulk collector work, outside a pause.
   GC_EVENT_STEP,  // A part of a pause.
-  GC_EVENT_TASK,  // One task on one worker.
+  GC_EVENT_TASK,  // One task on one worker; only if the heap `wants_tasks`.
   GC_EVENT_CYCLE, // A whole collection. It spans its pauses and phases.
 } gc_event_kind;
 
@@ -21,6 +21,11 @@ typedef struct gc_event {
   uint64_t cpu_ns;           // Pauses: the CPU time of the whole process within the pause.
   uint64_t used_before;      // Cycles: heap bytes in use at the start,
   uint64_t used_after;       // and at the end.
+  // For a collector whose cycles overlap in time: a string literal such as "young" or "old", for
+  // the cycle's kind, shared by its pauses, phases and tasks. Each group numbers its workers from
+  // 0.
+  const char *group;
+  bool is_forced; // Cycles: a gc_collect was waiting as it ended.
 } gc_event;
 
 // Called once an event has ended, on any thread but never on two at once. It must not use the heap.

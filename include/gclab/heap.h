@@ -31,6 +31,7 @@ typedef struct gc_heap_config {
   // depend on the machine are written back to it.
   gc_options *options;
   gc_event_listener *on_event; // May be null.
+  bool wants_tasks;            // Asks for GC_EVENT_TASK too, which costs two clock readings a task.
   // Called, on any thread, when a collection cannot go on: the verifier found damage, or the system
   // refused memory for the collector's own tables. If it is null or returns, the process prints the
   // error and aborts.
