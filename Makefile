@@ -21,7 +21,7 @@ OBJCOPY ?= objcopy
 
 RUNTIME_LIBS := -lhwloc -lnuma -lm
 # Sanitizers bring their own allocator.
-HARNESS_LIBS := -ljansson $(if $(SANITIZE),,-ljemalloc)
+HARNESS_LIBS := -ljansson -linih $(if $(SANITIZE),,-ljemalloc)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
@@ -61,6 +61,16 @@ $(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collect
 GCLAB_OBJECTS := $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
                  $(VARIANTS:%=$(BUILD)/%.o) \
                  $(foreach variant,$(VARIANTS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
+
+# What a results folder records of the build. It is made again whenever any other part is.
+c_string = '"$(subst ','\'',$(subst ",\",$(subst \,\\,$(strip $(1)))))"'
+BUILD_RECORD := $(BUILD)/shared/harness/build.o
+COMMIT = $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=40 --exclude='*'))
+$(BUILD_RECORD): harness/build.c $(filter-out $(BUILD_RECORD),$(GCLAB_OBJECTS))
+	$(COMPILE) -DBUILD_COMMIT=$(call c_string,$(COMMIT)) \
+	  -DBUILD_COMPILER=$(call c_string,$(shell $(CC) --version | head -n 1)) \
+	  -DBUILD_FLAGS=$(call c_string,$(MACHINE_FLAGS) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
+	  -c $< -o $@
 
 $(BUILD)/gclab: $(GCLAB_OBJECTS)
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@

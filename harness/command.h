@@ -2,7 +2,9 @@
 #ifndef HARNESS_COMMAND_H
 #define HARNESS_COMMAND_H
 
-#include "support.h"
+#include "config.h"
+
+#include <stdio.h>
 
 typedef struct arguments {
   const char **words; // Those that are not options.
@@ -23,10 +25,27 @@ typedef struct command {
   bool (*execute)(const arguments *given, gc_error *error);
 } command;
 
-extern const command command_list, command_run, command_compare;
+extern const command command_list, command_run, command_compare, command_minheap, command_sweep,
+    command_report;
 
 // Flushes standard output, prints the error if there is one, and returns the exit code.
 int command_conclude(const gc_error *outcome);
+
+// clang-format off
+#define COLLECTOR_OPTION                                                                           \
+  {"collector", GC_OPTION_TEXT, NULL, 0, 0, NULL, NULL, "The collector or outside peer; required"}
+// clang-format on
+
+// Reads a workload, COLLECTOR_OPTION and run options. Start from {0}, and release `config` even on
+// failure.
+bool command_configure(const command *chosen, const arguments *given, run_config *config,
+                       gc_error *error);
+
+// Prints a result that has a "status" and a "message": as JSON under --json, or else for a person
+// if it is a success. Fails as the result did.
+typedef void command_printer(const json_t *result, FILE *out);
+bool command_show(const json_t *result, const arguments *given, command_printer *print,
+                  gc_error *error);
 
 // `argv` holds what follows the command's name and ends with a null. An option is `--name value`,
 // `--name=value` or `--set name=value`; a flag may also be `--name` or `--no-name`. The last one

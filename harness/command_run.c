@@ -4,60 +4,65 @@
 #include "measure.h"
 #include "record.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 static const gc_option options[] = {
-    {"collector", GC_OPTION_TEXT, NULL, 0, 0, NULL, NULL,
-     "The collector or outside peer; required"},
+    COLLECTOR_OPTION,
     {"json", GC_OPTION_FLAG, NULL, 0, 0, "off", NULL, "Print the run's record as one JSON object"},
+    {"gc_log", GC_OPTION_TEXT, NULL, 0, 0, NULL, NULL,
+     "Write the collections to this file, in the format of HotSpot's -Xlog:gc"},
+    {"trace", GC_OPTION_TEXT, NULL, 0, 0, NULL, NULL,
+     "Write every pause, phase, stall and task to this file, as Chrome trace JSON for Perfetto"},
     {0},
 };
 
-// Prints the record, and fails as its run did.
-static bool show(const json_t *record, const arguments *given, gc_error *error) {
-  gc_status status = status_from_name(record_text(record, "status"));
-  if (gc_options_number(given->options, "json")) {
-    char *line = record_line(record);
-    fputs(line, stdout);
-    free(line);
-  } else if (status == GC_OK) {
-    record_print_summary(record, stdout);
-  }
-  return status == GC_OK || gc_fail(error, status, "%s", record_text(record, "message"));
+typedef struct run_outputs {
+  const arguments *given;
+  event_log log;
+} run_outputs;
+
+// A run whose files could not be written keeps its measurements, but is no success.
+static bool conclude(json_t *record, run_outputs *outputs, gc_error *error) {
+  gc_error refusal;
+  bool is_written = event_log_close(&outputs->log, &refusal);
+  if (!record) return false;
+  if (!is_written && status_from_name(record_text(record, "status")) == GC_OK)
+    record_set_failure(record, status_name(GC_ERROR), refusal.message);
+  return command_show(record, outputs->given, record_print_summary, error);
 }
 
 // Other threads are still running, so no exit handler may.
-static void show_and_exit(json_t *record, const void *given) {
+static void conclude_and_exit(json_t *record, void *outputs) {
   gc_error error = {0};
-  show(record, given, &error);
+  conclude(record, outputs, &error);
   _exit(command_conclude(&error));
 }
 
-static bool run_configured(const run_config *config, const arguments *given, gc_error *error) {
-  json_t *record = hotspot_is_peer(config->collector)
-                       ? hotspot_run(config, error)
-                       : measure_run(config, show_and_exit, given, error);
-  bool ok = record && show(record, given, error);
-  json_decref(record);
-  return ok;
+static json_t *make_record(const run_config *config, run_outputs *outputs, gc_error *error) {
+  const gc_options *chosen = outputs->given->options;
+  const char *trace = gc_options_text(chosen, "trace");
+  bool is_peer = hotspot_is_peer(config->collector);
+  if (is_peer && trace) {
+    gc_fail(error, GC_BAD_INPUT, "%s gives no trace; use --gc-log", config->collector->name);
+    return NULL;
+  }
+  if (event_log_open(&outputs->log, config, trace, gc_options_text(chosen, "gc_log"), error))
+    return is_peer ? hotspot_run(config, outputs->log.gc_log.stream, error)
+                   : measure_run(config, &outputs->log, conclude_and_exit, outputs, error);
+  if (error->status == GC_BAD_INPUT) return NULL;
+  json_t *record = record_new(config);
+  record_set_failure(record, status_name(error->status), error->message);
+  return record;
 }
 
 static bool execute(const arguments *given, gc_error *error) {
-  if (!given->word_count)
-    return gc_fail(error, GC_BAD_INPUT, "run needs a workload; `gclab list` names them");
-  const workload_info *info = catalog_find_workload(given->words[0], error);
-  if (!info) return false;
-  const char *name = gc_options_text(given->options, "collector");
-  if (!name)
-    return gc_fail(error, GC_BAD_INPUT, "run needs a collector; add, for example, --collector %s",
-                   catalog_collector_at(0)->name);
-  const gc_collector_info *collector = catalog_find_collector(name, error);
-  if (!collector) return false;
-
-  run_config config;
-  bool ok = config_init(&config, info, collector, error) &&
-            config_apply(&config, given->settings, error) && run_configured(&config, given, error);
+  run_config config = {0};
+  run_outputs outputs = {given, EVENT_LOG_INITIALIZER};
+  json_t *record = NULL;
+  if (command_configure(&command_run, given, &config, error))
+    record = make_record(&config, &outputs, error);
+  bool ok = conclude(record, &outputs, error);
+  json_decref(record);
   config_release(&config);
   return ok;
 }

@@ -42,7 +42,7 @@ void config_release(run_config *config) {
   free(config->run_table);
 }
 
-static bool apply(run_config *config, const char *name, const char *text, gc_error *error) {
+bool config_set(run_config *config, const char *name, const char *text, gc_error *error) {
   if (!gc_options_find(config->options, name) && catalog_option_owner(name))
     return gc_fail(error, GC_BAD_INPUT, "%s on %s has no option '%s', which belongs to %s; drop it",
                    config->collector->name, config->workload->name, name,
@@ -53,15 +53,26 @@ static bool apply(run_config *config, const char *name, const char *text, gc_err
   return false;
 }
 
+void config_set_number(run_config *config, const char *name, uint64_t value) {
+  gc_short_text text = gc_option_format(gc_options_find(config->options, name), value);
+  if (!gc_options_set(config->options, name, text.text, &(gc_error){0})) abort();
+}
+
 bool config_apply(run_config *config, json_t *settings, gc_error *error) {
   const char *name;
   json_t *text;
   json_object_foreach (settings, name, text) {
-    if (!apply(config, name, json_string_value(text), error)) return false;
+    if (!config_set(config, name, json_string_value(text), error)) return false;
   }
   return true;
 }
 
 uint64_t config_number(const run_config *config, const char *name) {
   return gc_options_number(config->options, name);
+}
+
+char *config_option_text(const gc_options *options, const gc_option *option) {
+  gc_short_text number = gc_option_format(option, gc_options_number(options, option->name));
+  return text_format("%s", option->type == GC_OPTION_TEXT ? gc_options_text(options, option->name)
+                                                          : number.text);
 }

@@ -18,9 +18,17 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
                  gc_error *error);
 void config_release(run_config *config);
 
+bool config_set(run_config *config, const char *name, const char *text, gc_error *error);
+
+// The value must be within the option's range.
+void config_set_number(run_config *config, const char *name, uint64_t value);
+
 // Sets each option in `settings`, an object from names to texts.
 bool config_apply(run_config *config, json_t *settings, gc_error *error);
 
 uint64_t config_number(const run_config *config, const char *name);
+
+// The value of an option that has one, as text that sets it again. Release it with free().
+char *config_option_text(const gc_options *options, const gc_option *option);
 
 #endif

@@ -1,76 +1,73 @@
 #include "experiment.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-// An empty item stays, so that it is refused as a name or a value.
-static json_t *split(const char *list) {
-  json_t *items = json_array();
-  char *copy = text_format("%s", list);
-  for (char *rest = copy, *item; (item = strsep(&rest, ","));) {
-    item += strspn(item, " \t");
-    for (char *end = item + strlen(item); end > item && strchr(" \t", end[-1]);) *--end = '\0';
-    json_array_append_new(items, text_to_json(item));
-  }
-  free(copy);
-  return items;
-}
+const gc_option experiment_options[] = {EXPERIMENT_OPTIONS, {0}};
 
-static bool add_workload(experiment *question, const char *name, gc_error *error) {
-  const workload_info *info = catalog_find_workload(name, error);
-  if (!info) return false;
-  for (size_t i = 0; i < question->workload_count; i++)
-    if (question->workloads[i] == info) return true;
-  question->workloads = memory_grow(question->workloads, question->workload_count, sizeof(void *));
-  question->workloads[question->workload_count++] = info;
-  return true;
-}
-
-static bool add_collector(experiment *question, const char *name, gc_error *error) {
-  const gc_collector_info *info = catalog_find_collector(name, error);
-  if (!info) return false;
-  question->collectors =
-      memory_grow(question->collectors, question->collector_count, sizeof(void *));
-  question->collectors[question->collector_count++] = info;
-  return true;
-}
-
-static bool add_each(experiment *question, const char *list,
-                     bool add(experiment *, const char *, gc_error *), gc_error *error) {
-  json_t *names = split(list);
-  bool ok = true;
-  for (size_t i = 0; ok && i < json_array_size(names); i++)
-    ok = add(question, json_string_value(json_array_get(names, i)), error);
-  json_decref(names);
-  return ok;
-}
-
-bool experiment_add_workloads(experiment *question, const char *list, gc_error *error) {
-  return add_each(question, list, add_workload, error);
-}
-
-bool experiment_add_collectors(experiment *question, const char *list, gc_error *error) {
-  return add_each(question, list, add_collector, error);
-}
-
-void experiment_set_axis(experiment *question, const char *option, const char *list) {
-  if (!question->axes) question->axes = json_object();
-  json_object_set_new(question->axes, option, split(list));
-}
-
-void experiment_add_defaults(experiment *question) {
-  gc_error unused;
-  if (!question->workload_count)
-    for (size_t i = 0; workload_at(i); i++)
-      if (workload_at(i)->is_core) add_workload(question, workload_at(i)->name, &unused);
-  if (!question->collector_count)
-    for (size_t i = 0; gc_collector_at(i); i++)
-      if (gc_collector_at(i)->abilities & GC_SHOWN_BY_DEFAULT)
-        add_collector(question, gc_collector_at(i)->name, &unused);
+experiment experiment_new(void) {
+  return (experiment){json_object(), json_object(), json_object(), NULL};
 }
 
 void experiment_release(experiment *question) {
-  free(question->workloads);
-  free(question->collectors);
-  json_decref(question->axes);
+  json_decref(question->general);
+  json_decref(question->workloads);
+  json_decref(question->variants);
+  free(question->text);
+}
+
+void experiment_set(experiment *question, const char *key, const char *items) {
+  json_t *list = json_array();
+  list_add(list, items, "");
+  json_object_set_new(question->general, key, list);
+}
+
+// The same for all names that gc_name_matches takes as one.
+static char *fold(const char *name) {
+  char *folded = text_format("%s", name);
+  for (char *c = folded; *c; c++) *c = *c == '-' ? '_' : (char)tolower((unsigned char)*c);
+  return folded;
+}
+
+json_t *experiment_find_variant(const experiment *question, const char *name) {
+  char *key = fold(name);
+  json_t *section = json_object_get(question->variants, key);
+  free(key);
+  return section;
+}
+
+json_t *experiment_add_variant(experiment *question, const char *name, const char *place) {
+  json_t *section = experiment_find_variant(question, name);
+  if (section) return section;
+  char *key = fold(name);
+  section = json_pack("{s:[o]}", "name", item_new(name, place));
+  json_object_set_new(question->variants, key, section);
+  free(key);
+  return section;
+}
+
+// An empty item stays, so that it is refused as a name or a value.
+void list_add(json_t *list, const char *items, const char *place) {
+  char *copy = text_format("%s", items), *rest = text_trim(copy);
+  do {
+    json_array_append_new(list, item_new(text_trim(strsep(&rest, ",")), place));
+  } while (rest && *rest);
+  free(copy);
+}
+
+json_t *item_new(const char *text, const char *place) {
+  return json_pack("[oo]", text_to_json(text), text_to_json(place));
+}
+
+const char *item_text(const json_t *item) {
+  return json_string_value(json_array_get(item, 0));
+}
+
+const char *item_place(const json_t *item) {
+  return item ? json_string_value(json_array_get(item, 1)) : "";
+}
+
+bool item_blame(const json_t *item, gc_error *error) {
+  return gc_fail(error, error->status, "%s%s", item_place(item), error->message);
 }

@@ -50,6 +50,13 @@ bool hotspot_is_peer(const gc_collector_info *collector) {
   return peer_of(collector);
 }
 
+const char *hotspot_log_name(const gc_collector_info *collector) {
+  for (size_t i = 0; collector->model && i < COUNT_OF(peers); i++)
+    if (!strcmp(collector->model, peers[i].info.name))
+      return strcmp(peers[i].selector, "Z") ? peers[i].selector : "The Z Garbage Collector";
+  return collector->name;
+}
+
 const gc_option *hotspot_heap_options(void) {
   static const char *const honoured[] = {"heap", "gc_threads", "seed", "pretouch", "huge_pages"};
   static gc_option table[COUNT_OF(honoured) + 1];
@@ -79,11 +86,13 @@ static void add_flags(command_line *line, const run_config *config, int log) {
                    HOTSPOT_LOG_DECORATIONS);
 }
 
-static command_line twin_command(const run_config *config, int log) {
+static command_line twin_command(const run_config *config, int log, FILE *gc_log) {
   command_line line = {0};
   char *java = hotspot_tool("java"), *classes = hotspot_class_path();
   command_line_add(&line, "%s", java);
   add_flags(&line, config, log);
+  if (gc_log) // By its descriptor, since -Xlog gives meanings to ':' and '%' in a path.
+    command_line_add(&line, "-Xlog:gc:file=/proc/self/fd/%d::filecount=0", fileno(gc_log));
   command_line_add(&line, "--class-path=%s", classes);
   command_line_add(&line, "Twin");
   command_line_add(&line, "%s", config->workload->name);
@@ -114,6 +123,15 @@ static void record_log(json_t *record, const json_t *report, int log, bool hides
     json_object_set_new(record, need_stalls[i], json_null());
 }
 
+// In a heap of a few MiB the JVM does not even start.
+static bool heap_was_full(const process_result *result) {
+  static const char *const complaints[] = {"Too small maximum heap", "is too low to afford",
+                                           "GC triggered before VM initialization"};
+  for (size_t i = 0; i < COUNT_OF(complaints); i++)
+    if (strstr(result->output, complaints[i])) return true;
+  return result->exit_code == JAVA_OUT_OF_MEMORY;
+}
+
 static void record_outcome(json_t *record, const run_config *config, const process_result *result,
                            int log) {
   record_set_count(record, "peak_rss_bytes", result->peak_rss_bytes);
@@ -122,7 +140,7 @@ static void record_outcome(json_t *record, const run_config *config, const proce
   if (result->exit_code == 0 && report) {
     json_object_update_existing(record, report);
     record_log(record, report, log, peer_of(config->collector)->hides_stalls);
-  } else if (result->exit_code == JAVA_OUT_OF_MEMORY) {
+  } else if (heap_was_full(result)) {
     record_set_failure(record, status_name(GC_OUT_OF_MEMORY), "Java's heap is full; raise --heap");
   } else {
     record_set_failure(record, status_name(GC_ERROR), process_explain(result, "java").message);
@@ -130,10 +148,10 @@ static void record_outcome(json_t *record, const run_config *config, const proce
   json_decref(report);
 }
 
-static bool run_twin(json_t *record, const run_config *config, gc_error *error) {
+static bool run_twin(json_t *record, const run_config *config, FILE *gc_log, gc_error *error) {
   int log = memfd_create("gc.log", 0); // Java inherits it, and no file is left behind.
   if (log < 0) return gc_fail(error, GC_ERROR, "cannot make HotSpot's log: %s", strerror(errno));
-  command_line line = twin_command(config, log);
+  command_line line = twin_command(config, log, gc_log);
   process_result result;
   bool ok = process_run(&line, 0, &result, error);
   if (ok) record_outcome(record, config, &result, log);
@@ -142,11 +160,11 @@ static bool run_twin(json_t *record, const run_config *config, gc_error *error) 
   return ok;
 }
 
-json_t *hotspot_run(const run_config *config, gc_error *error) {
-  bool is_ready = hotspot_prepare(error);
+json_t *hotspot_run(const run_config *config, FILE *gc_log, gc_error *error) {
+  bool is_ready = hotspot_prepare(&(gc_short_text){""}, error);
   if (!is_ready && error->status == GC_BAD_INPUT) return NULL;
   json_t *record = record_new(config);
-  if (!is_ready || !run_twin(record, config, error))
+  if (!is_ready || !run_twin(record, config, gc_log, error))
     record_set_failure(record, status_name(error->status), error->message);
   return record;
 }

@@ -5,6 +5,8 @@
 #include "config.h"
 #include "timeline.h"
 
+#include <stdio.h>
+
 // Null past the last.
 const gc_collector_info *hotspot_at(size_t index);
 bool hotspot_is_peer(const gc_collector_info *collector);
@@ -12,8 +14,12 @@ bool hotspot_is_peer(const gc_collector_info *collector);
 // The part of gc_heap_options that a peer honours.
 const gc_option *hotspot_heap_options(void);
 
-// Checks the JDK, and compiles the twin unless that has been done.
-bool hotspot_prepare(gc_error *error);
+// What follows "Using" in a GC log, by which tools pick their parser: HotSpot's own name for the
+// collector's model, or else the collector's.
+const char *hotspot_log_name(const gc_collector_info *collector);
+
+// Checks the JDK and gives its version, and compiles the twin unless that has been done.
+bool hotspot_prepare(gc_short_text *version, gc_error *error);
 
 // The path of one of the JDK's programs, to release with free().
 char *hotspot_tool(const char *name);
@@ -21,8 +27,9 @@ char *hotspot_tool(const char *name);
 // The folder of the twin's classes, to release with free().
 char *hotspot_class_path(void);
 
-// Returns the record, also of a run that failed; or null if there is no suitable JDK.
-json_t *hotspot_run(const run_config *config, gc_error *error);
+// Returns the record, also of a run that failed; or null if there is no suitable JDK. The JVM
+// writes its own log to `gc_log`, which may be null.
+json_t *hotspot_run(const run_config *config, FILE *gc_log, gc_error *error);
 
 // What to log, and with which decorations, for hotspot_read_log.
 #define HOTSPOT_LOG_TAGS "gc,safepoint"

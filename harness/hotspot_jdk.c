@@ -27,7 +27,7 @@ char *hotspot_class_path(void) {
   return process_path_beside("twin");
 }
 
-static bool check_version(gc_error *error) {
+static bool check_version(gc_short_text *full_version, gc_error *error) {
   char *java = hotspot_tool("java");
   command_line line = {0};
   command_line_add(&line, "%s", java);
@@ -36,6 +36,8 @@ static bool check_version(gc_error *error) {
   bool ok = process_run(&line, 0, &result, error);
   const char *found = strstr(result.errors, "version \"");
   const char *version = found ? strchr(found, '"') + 1 : "";
+  snprintf(full_version->text, sizeof full_version->text, "%.*s", (int)strcspn(version, "\""),
+           version);
   if (ok && strtol(version, NULL, 10) < OLDEST_JDK)
     ok = gc_fail(
         error, GC_BAD_INPUT,
@@ -87,6 +89,6 @@ static bool compile_if_stale(gc_error *error) {
   return ok;
 }
 
-bool hotspot_prepare(gc_error *error) {
-  return check_version(error) && compile_if_stale(error);
+bool hotspot_prepare(gc_short_text *version, gc_error *error) {
+  return check_version(version, error) && compile_if_stale(error);
 }

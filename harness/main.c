@@ -3,12 +3,14 @@
 
 #include <errno.h>
 #include <gclab/startup.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 
-static const command *const commands[] = {&command_list, &command_run, &command_compare};
+static const command *const commands[] = {&command_list,    &command_run,   &command_compare,
+                                          &command_minheap, &command_sweep, &command_report};
 
 static void print_overview(void) {
   puts("Usage: gclab COMMAND [ARGUMENT]...\n\nA testbed for garbage collectors.\n\nCommands:");
@@ -47,7 +49,7 @@ int command_conclude(const gc_error *outcome) {
   gc_error error = *outcome;
   if ((fflush(stdout) != 0 || ferror(stdout)) && error.status == GC_OK)
     gc_fail(&error, GC_ERROR, "cannot write to standard output: %s", strerror(errno));
-  if (error.status != GC_OK) fprintf(stderr, "gclab: %s\n", error.message);
+  if (error.status != GC_OK) fprintf(stderr, COMPLAINT_PREFIX "%s\n", error.message);
   return (int)error.status;
 }
 
@@ -57,6 +59,7 @@ static void *allocate_for_json(size_t bytes) {
 
 int main(int argc, char **argv) {
   prctl(PR_SET_NAME, "gclab"); // A run started through PROCESS_SELF would be listed as "exe".
+  signal(SIGXFSZ, SIG_IGN);    // A file that may not grow is reported as a full disk is.
   json_set_alloc_funcs(allocate_for_json, free);
   gc_host_begin();
   gc_error error = {0};

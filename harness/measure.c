@@ -11,8 +11,9 @@
 
 typedef struct measurement {
   mutator_team team;
+  event_log *log;
   measure_fatal_handler *on_fatal;
-  const void *context;
+  void *context;
 } measurement;
 
 // getrusage is the fallback because it also counts the parent's memory from before the exec.
@@ -36,7 +37,9 @@ static json_t *start_record(const run_config *config, const gc_error *outcome) {
 }
 
 static void on_event(const gc_event *event, void *context) {
-  timeline_add(&((measurement *)context)->team.events, event);
+  measurement *run = context;
+  timeline_add(&run->team.events, event);
+  event_log_add(run->log, event);
 }
 
 static void on_fatal_error(const gc_error *error, void *context) {
@@ -109,26 +112,32 @@ static json_t *run_on_heap(measurement *run) {
   return record;
 }
 
-json_t *measure_run(const run_config *config, measure_fatal_handler *on_fatal, const void *context,
-                    gc_error *error) {
+json_t *measure_run(const run_config *config, event_log *log, measure_fatal_handler *on_fatal,
+                    void *context, gc_error *error) {
   unsigned mutators = (unsigned)config_number(config, "mutators");
   measurement run = {.team = {.config = config,
                               .results = memory_zeroed(mutators, sizeof(mutator_result)),
                               .meeting = RENDEZVOUS_INITIALIZER(mutators),
                               .events = TIMELINE_INITIALIZER,
                               .lock = PTHREAD_MUTEX_INITIALIZER},
+                     .log = log,
                      .on_fatal = on_fatal,
                      .context = context};
   gc_heap_config heap = {.collector = config->collector->name,
                          .options = config->options,
                          .on_event = on_event,
+                         .wants_tasks = log->trace.path != NULL,
                          .on_fatal = on_fatal_error,
                          .context = &run};
   json_t *record = NULL;
-  if (gc_heap_create(&heap, error))
+  uint64_t origin_ns = gc_now_ns();
+  if (gc_heap_create(&heap, error)) {
+    log->origin_ns = origin_ns;
     record = run_on_heap(&run);
-  else if (error->status != GC_BAD_INPUT)
+    log->operations = (interval){run.team.before.now_ns, run.team.after.now_ns};
+  } else if (error->status != GC_BAD_INPUT) {
     record = start_record(config, error);
+  }
 
   for (unsigned i = 0; i < mutators; i++) free(run.team.results[i].latency_ns);
   free(run.team.results);

@@ -2,15 +2,15 @@
 #ifndef HARNESS_MEASURE_H
 #define HARNESS_MEASURE_H
 
-#include "config.h"
+#include "event_log.h"
 
 // Shows the record of a run whose collector cannot go on, and does not return. Any thread may call
 // it, but only one does.
-typedef void measure_fatal_handler(json_t *record, const void *context);
+typedef void measure_fatal_handler(json_t *record, void *context);
 
 // Returns the record, also of a run that failed; or null if the collector refused the options. This
 // takes the process through its start and end phases, so it can be called once.
-json_t *measure_run(const run_config *config, measure_fatal_handler *on_fatal, const void *context,
-                    gc_error *error);
+json_t *measure_run(const run_config *config, event_log *log, measure_fatal_handler *on_fatal,
+                    void *context, gc_error *error);
 
 #endif

@@ -1,32 +1,37 @@
 // An experiment expanded into checked runs, in the order in which they are made.
 //
-// A cell is a workload with one value on each axis that does not belong to a collector. A contender
-// is a collector with one value on each of its own axes. An entry is a contender in a cell.
+// A contender is a collector, or a named variant of one, with one value on each of its own axes. A
+// cell is a workload with one value on each other axis. The cells of a series differ only in heap.
 #ifndef HARNESS_PLAN_H
 #define HARNESS_PLAN_H
 
 #include "config.h"
-#include "experiment.h"
-
-enum { PLAN_MAX_RUNS = 1000000 };
+#include "lineup.h"
 
 typedef struct plan_contender {
-  const gc_collector_info *collector;
-  json_t *settings;
-  char *label; // The collector's name, and whatever tells it from the others of that name.
+  const lineup_entrant *entrant;
+  grid_point point;
 } plan_contender;
 
 typedef struct plan_cell {
   const workload_info *workload;
-  json_t *settings;
-  char *label; // The workload's name, and its place on each axis that has several values.
+  grid_point point;
+  char *series;
+  double heap_multiple; // 0 if its heap is a size.
+  unsigned shard;       // From 1.
 } plan_cell;
 
+// It borrows from the experiment.
 typedef struct plan {
   const experiment *question;
+  lineup field;
   plan_contender *contenders;
   plan_cell *cells;
   size_t contender_count, cell_count;
+  plan_contender reference; // Whose minimum heap is multiplied; no entrant if none is.
+  size_t invocations;
+  unsigned time_limit_s; // Of one run.
+  unsigned shards;
 } plan;
 
 typedef struct plan_run {
@@ -35,20 +40,27 @@ typedef struct plan_run {
   size_t invocation; // From 0.
 } plan_run;
 
-// Fails on anything that a run would refuse as bad input. Release `runs` even on failure.
-bool plan_make(plan *runs, const experiment *question, gc_error *error);
+// Makes a plan of one shard. Release `runs` even on failure.
+bool plan_make(plan *runs, experiment *question, gc_error *error);
 void plan_release(plan *runs);
 
+// Deals out whole workloads if that gives every shard some, or else whole series, or else cells.
+// So a cell's runs always share a host, and so does as much else as can.
+void plan_split(plan *runs, unsigned shards);
+
+// In all shards together, and in one.
 size_t plan_run_count(const plan *runs);
+size_t plan_shard_run_count(const plan *runs, unsigned shard);
 
 // Each invocation passes over all the cells. A cell's contenders run back to back, and take turns
 // to go first, so that drift in the machine falls on all of them alike.
 plan_run plan_run_at(const plan *runs, size_t index);
 
-// The run's options, less those that its collector lacks. Release `config` even on failure.
+// The run's options, less those that its collector lacks, and less the heap if that is a multiple.
+// Release `config` even on failure.
 bool plan_configure(plan_run run, run_config *config, gc_error *error);
 
-// What a results folder keeps of the plan.
-json_t *plan_to_json(const plan *runs);
+// What decides the runs, as plan.json holds it.
+json_t *plan_describe(const plan *runs, unsigned shard);
 
 #endif

@@ -33,6 +33,9 @@ static _Noreturn void become(char **words, unsigned limit_s, pid_t parent, int o
   dup2(output, STDOUT_FILENO);
   dup2(errors, STDERR_FILENO);
   signal(SIGALRM, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
   alarm(limit_s);
   execvp(words[0], words);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));

@@ -1,21 +1,37 @@
-// Writing a results folder: plan.json, then one line of runs.jsonl for each run.
+// A results folder, open for one shard of one plan: what it holds already, and adding to it.
 #ifndef HARNESS_RESULTS_H
 #define HARNESS_RESULTS_H
 
+#include "files.h"
 #include "plan.h"
+#include "verdict.h"
+
+#define RESULTS_PLAN "plan.json"
+#define RESULTS_EXPERIMENT "experiment.ini"
+#define RESULTS_SHARD_PREFIX "shard-"
 
 typedef struct results {
-  char *folder;
-  int runs_file;
+  const plan *runs;
+  unsigned shard;
+  journal records, minheaps, machines;
+  bool *is_done; // By a run's place in the plan.
+  size_t done_count, run_count;
+  json_t *minimum_of; // From a series to the result of its search.
+  verdict outcome;    // Of all the records.
 } results;
 
-// Makes the folder, and refuses one that holds runs already. A null `folder` makes a new one under
-// results/, named after the time. Close `out` even on failure.
-bool results_create(results *out, const char *folder, const plan *runs, gc_error *error);
-
-// The record is on disk when this returns.
-bool results_append(const results *out, const json_t *record, gc_error *error);
-
+// Makes the folder or resumes it, and holds it against other sweeps. It refuses a folder with
+// another experiment, shard or build, and leaves that as it is. `out` comes with `runs`, `shard`
+// and the outcome's `expects_limits` set. Close it even on failure.
+bool results_open(results *out, const char *folder, const json_t *build, gc_error *error);
 void results_close(results *out);
+
+// Whether this place in the plan belongs to the shard and has no record yet.
+bool results_lack(const results *out, size_t index);
+
+// Each is on disk when its function returns. results_add_run adds the keys that place the record
+// in the plan, and judges it.
+bool results_add_run(results *out, size_t index, json_t *record, gc_error *error);
+bool results_add_minheap(results *out, const char *series, json_t *search, gc_error *error);
 
 #endif

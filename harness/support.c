@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +9,7 @@
 
 void *memory_check(void *memory) {
   if (memory) return memory;
-  fputs("gclab: the system refused memory; free some, or raise ulimit -v\n", stderr);
+  fputs(COMPLAINT_PREFIX "the system refused memory; free some, or raise ulimit -v\n", stderr);
   _exit(GC_ERROR);
 }
 
@@ -43,6 +45,34 @@ json_t *text_to_json(const char *text) {
   string = json_string(ascii);
   free(ascii);
   return string;
+}
+
+char *text_trim(char *text) {
+  const char *start = text, *end = text + strlen(text);
+  while (start < end && isspace((unsigned char)*start)) start++;
+  while (start < end && isspace((unsigned char)end[-1])) end--;
+  memmove(text, start, (size_t)(end - start));
+  text[end - start] = '\0';
+  return text;
+}
+
+bool text_is_thousands_group(const char *text) {
+  return *text == '0' && strspn(text, "0123456789") == 3 && !text[3];
+}
+
+// FNV-1a.
+gc_short_text text_digest(const void *bytes, size_t count) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (size_t i = 0; i < count; i++) hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3;
+  gc_short_text out;
+  snprintf(out.text, sizeof out.text, "%016" PRIx64, hash);
+  return out;
+}
+
+size_t json_tally(json_t *counts, const char *key) {
+  json_int_t count = json_integer_value(json_object_get(counts, key)) + 1;
+  json_object_set_new(counts, key, json_integer(count));
+  return (size_t)count;
 }
 
 gc_short_text text_bytes(double bytes) {

@@ -7,6 +7,7 @@
 #include <stdarg.h>
 
 #define GCLAB_VERSION "0.1.0"
+#define COMPLAINT_PREFIX "gclab: " // Begins the one line about a failure.
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 // Returns `memory`, or exits with GC_ERROR if it is null.
@@ -24,6 +25,18 @@ char *text_format_list(const char *format, va_list arguments)
 
 // A JSON string from any bytes. If they are not UTF-8, those beyond ASCII become '?'.
 json_t *text_to_json(const char *text);
+
+// Removes the white space at both ends, in place, and returns `text`.
+char *text_trim(char *text);
+
+// Whether this is like the "000" of "100,000": three digits that begin with a zero.
+bool text_is_thousands_group(const char *text);
+
+// 16 hex digits that tell contents apart. It is no defence against forgery.
+gc_short_text text_digest(const void *bytes, size_t count);
+
+// Counts the key in an object of counts, and returns how often it has now been counted.
+size_t json_tally(json_t *counts, const char *key);
 
 // A size for people, such as "85.3 MiB".
 gc_short_text text_bytes(double bytes);

@@ -6,15 +6,28 @@
 
 // Start from {0}.
 typedef struct verdict {
-  json_t *first_answers; // From each piece of work to the first record that finished it.
+  bool expects_limits;   // A full heap or a time-out is a finding, and no failure.
+  json_t *first_answers; // From each piece of work to its first checksum, and who gave that.
+  json_t *counts;        // From each status to its number of runs.
   unsigned status_flags;
   size_t failures;
   gc_error worst; // The first failure of the worst kind; GC_OK if there was none.
 } verdict;
 
-// `record` has its "cell" and "contender". Fails if the run did, or if its checksum differs from an
-// earlier one for the same work; the record is then marked as corrupt.
-bool verdict_add(verdict *so_far, const workload_info *info, json_t *record, gc_error *error);
+// Marks the record as corrupt if its checksum differs from an earlier one for the same work.
+// `author` is how a later message will refer to this run.
+void verdict_check_work(verdict *so_far, const workload_info *info, json_t *record,
+                        const char *author);
+
+// Checks and counts a record that has its "cell" and "contender".
+void verdict_add(verdict *so_far, const workload_info *info, json_t *record);
+
+// Such as "58 ok, 2 out_of_memory", to release with free().
+char *verdict_summarize(const verdict *so_far);
+
+// Fails as the worst run did.
+bool verdict_conclude(const verdict *so_far, size_t run_count, gc_error *error);
+
 void verdict_release(verdict *so_far);
 
 #endif

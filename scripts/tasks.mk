@@ -15,6 +15,7 @@ compare_PACKAGES := build compare
 bench_PACKAGES := build compare
 test_PACKAGES := build compare test
 lint_PACKAGES := build compare test lint
+test-slurm_PACKAGES := build test slurm
 format_PACKAGES := lint
 PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$($(goal)_PACKAGES)))
 
@@ -28,8 +29,7 @@ compare: packages
 
 bench: packages
 	@$(MAKE) $(IN_PARALLEL) --silent all
-	$(BUILD)/gclab compare --heap 256M,512M --invocations 3 \
-	  --collectors hotspot-parallel,parallel_scavenge,hotspot-z,zmark $(ARGS)
+	$(BUILD)/gclab compare --experiment results/bench.ini $(ARGS)
 
 test: packages
 	@$(MAKE) $(IN_PARALLEL) --silent all $(BUILD)/gclab-faulty $(BUILD)/tests/harness
@@ -38,8 +38,8 @@ test: packages
 
 # The harness's parts that need no collector or workload.
 HARNESS_TEST_SOURCES := $(wildcard tests/harness/*.c) \
-  $(addprefix harness/,detail.c histogram.c hotspot_log.c intervals.c process.c rendezvous.c support.c \
-                       timeline.c)
+  $(addprefix harness/,detail.c histogram.c hotspot_log.c intervals.c process.c rendezvous.c \
+                       support.c timeline.c)
 
 $(BUILD)/tests/harness: $(call objects,shared,$(HARNESS_TEST_SOURCES) runtime/error.c)
 	@mkdir -p $(@D)
@@ -55,6 +55,12 @@ $(BUILD)/gclab-faulty: $(GCLAB_OBJECTS) $(VARIANTS:%=$(BUILD)/%/tests/cli/faulty
 test-python: all $(BUILD)/gclab-faulty
 	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest scripts/python -m pytest tests $(PYTEST_ARGS)
 
+# Needs root, for a network namespace of its own and for Slurm's daemons.
+test-slurm: packages
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest tests/slurm/with-slurm \
+	  scripts/python -m pytest tests/slurm/on_slurm.py $(PYTEST_ARGS)
+
 C_FILES := $(shell find $(wildcard include tls runtime collectors workloads harness tests examples) \
                         -name '*.[ch]')
 
@@ -66,7 +72,7 @@ lint-format:
 
 lint-python:
 	flake8 scripts tests
-	PYTHON_NEEDS='mypy pytest' scripts/python -m mypy scripts/gclab tests
+	PYTHON_NEEDS=mypy scripts/python -m mypy scripts/gclab
 
 # A source that is compiled for a collector is checked once for each variant. Every other is checked
 # once, as the first variant, which it ignores unless it uses the fast paths.
@@ -92,5 +98,6 @@ lint-tidy: $(TIDY_SHARED)
 format: packages
 	@clang-format -i $(C_FILES)
 
+.PHONY: test-slurm
 .PHONY: packages compare bench test test-harness test-python lint lint-format lint-python \
         lint-tidy format

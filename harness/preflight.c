@@ -1,0 +1,79 @@
+#include "preflight.h"
+
+#include "hotspot.h"
+#include "machine.h"
+#include "record.h"
+#include "trial.h"
+
+#include <stdlib.h>
+
+static bool needs_jdk(const plan *runs) {
+  for (size_t i = 0; i < runs->field.entrant_count; i++)
+    if (hotspot_is_peer(runs->field.entrants[i].collector)) return true;
+  return hotspot_is_peer(runs->field.reference.collector);
+}
+
+// All that a collector judges as it makes its heap; null if it has only its defaults to judge.
+static char *describe_choices(plan_run run) {
+  const gc_collector_info *collector = run.contender->entrant->collector;
+  json_t *choices = json_array();
+  for (const gc_option *option = collector->options; option && option->name; option++) {
+    const json_t *sources[] = {run.cell->point.settings, run.contender->point.settings};
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+      if (record_text(sources[i], option->name))
+        json_array_append_new(choices, json_sprintf("%zu %s=%s", i, option->name,
+                                                    record_text(sources[i], option->name)));
+  }
+  char *text = NULL;
+  if (json_array_size(choices)) {
+    json_array_append_new(choices, json_string(collector->name));
+    json_array_append(choices, json_object_get(run.cell->point.settings, "heap"));
+    text = record_line(choices);
+  }
+  json_decref(choices);
+  return text;
+}
+
+// Starts the collector with next to nothing to do. Only a refusal matters.
+static bool rehearse(const plan *runs, plan_run run, gc_error *error) {
+  run_config config;
+  json_t *record = NULL;
+  if (plan_configure(run, &config, error)) {
+    config_set_number(&config, "size", run.cell->workload->min_size);
+    config_set_number(&config, "ops", 0);
+    config_set_number(&config, "pretouch", false);
+    record = trial_run(&config, runs->time_limit_s, error);
+  }
+  config_release(&config);
+  bool ok = record || gc_fail(error, error->status, "%s%s under %s: %s",
+                              item_place(run.contender->entrant->item), run.cell->point.label,
+                              run.contender->point.label, error->message);
+  json_decref(record);
+  return ok;
+}
+
+static bool rehearse_unless_seen(const plan *runs, plan_run run, json_t *seen, gc_error *error) {
+  char *choices = describe_choices(run);
+  bool ok = !choices || json_tally(seen, choices) > 1 || rehearse(runs, run, error);
+  free(choices);
+  return ok;
+}
+
+static bool rehearse_all(const plan *runs, gc_error *error) {
+  json_t *seen = json_object();
+  bool ok = true;
+  for (size_t i = 0; ok && i < runs->cell_count * runs->contender_count; i++)
+    ok = rehearse_unless_seen(runs, plan_run_at(runs, i), seen, error);
+  for (size_t i = 0; ok && i < runs->cell_count; i++)
+    if (runs->cells[i].heap_multiple > 0)
+      ok =
+          rehearse_unless_seen(runs, (plan_run){&runs->cells[i], &runs->reference, 0}, seen, error);
+  json_decref(seen);
+  return ok;
+}
+
+json_t *preflight_check(const plan *runs, gc_error *error) {
+  gc_short_text jdk = {""};
+  if (needs_jdk(runs) && !hotspot_prepare(&jdk, error)) return NULL;
+  return rehearse_all(runs, error) ? build_describe(jdk.text) : NULL;
+}
