@@ -1,34 +1,65 @@
-"""What the gclab command calls: `python -m gclab compare FOLDER`."""
+"""What the gclab command calls: `python -m gclab compare` and `python -m gclab report`."""
 
 import argparse
+import math
 import sys
 from pathlib import Path
+from typing import Sequence
 
-from gclab import chart, tables
-from gclab.results import Results, ResultsError
+from gclab import commands, wording
+from gclab.folders import ResultsError
 
-
-def compare(folder: Path) -> None:
-    """Prints the comparison, and saves it and its chart in the folder."""
-    results = Results.load(folder)
-    text = tables.render(results)
-    (folder / "compare.txt").write_text(text, encoding="utf-8")
-    chart.save(results, [folder / "compare.png", folder / "compare.svg"])
-    text += f"\nRuns:  {folder / 'runs.jsonl'}\nChart: {folder / 'compare.png'}\n"
-    sys.stdout.buffer.write(text.encode("utf-8", "surrogateescape"))
+FAILED, BAD_INPUT = 1, 2
 
 
-def main() -> int:
+def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m gclab")
-    parser.add_argument("action", choices=["compare"])
-    parser.add_argument("folder", type=Path, help="a folder written by `gclab compare`")
-    folder: Path = parser.parse_args().folder
+    actions = parser.add_subparsers(dest="action", required=True)
+    compare = actions.add_parser("compare", help="print the tables and draw one chart")
+    compare.add_argument("folder", type=Path)
+    report = actions.add_parser("report", help="write the page, the summary and every figure")
+    report.add_argument("folders", type=Path, nargs="+", metavar="folder")
+    report.add_argument("--out", type=Path, help="where to write; by default the sweep's folder")
+    report.add_argument("--cells", help="take only the cells whose label holds this pattern")
+    report.add_argument("--ignore-hosts", action="store_true", help="treat all hosts as one")
+    report.add_argument("--fail-on-regression", metavar="PERCENT", help="fail beyond this loss")
+    return parser
+
+
+def _percent(text: str | None) -> float | None:
+    if text is None:
+        return None
     try:
-        compare(folder)
-    except (ResultsError, OSError) as error:
-        print(error, file=sys.stderr)
-        return 2 if isinstance(error, ResultsError) else 1
-    return 0
+        percent = float(text.removesuffix("%"))
+    except ValueError:
+        percent = math.nan
+    if not 0 <= percent < math.inf:
+        raise ResultsError(f"--fail-on-regression takes a percentage such as 5, not '{text}'")
+    return percent
+
+
+def _complain(message: object, code: int) -> int:
+    print(f"gclab: {wording.printable(str(message))}", file=sys.stderr)
+    return code
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = _parser().parse_args(arguments)
+    try:
+        if given.action == "compare":
+            outcome = commands.compare(given.folder)
+        else:
+            limit = _percent(given.fail_on_regression)
+            outcome = commands.report(
+                given.folders, given.out, given.cells, given.ignore_hosts, limit
+            )
+    except ResultsError as error:
+        return _complain(error, BAD_INPUT)
+    except OSError as error:
+        return _complain(f"{error}; see to it, or report elsewhere with --out", FAILED)
+    sys.stdout.buffer.write(outcome.text.encode("utf-8", "surrogateescape"))
+    sys.stdout.flush()
+    return _complain(outcome.complaint, FAILED) if outcome.complaint else 0
 
 
 if __name__ == "__main__":

@@ -1,97 +1,151 @@
-"""Reads a results folder, and answers questions about its runs."""
+"""The runs of one sweep, and the statistics that every table and figure asks of them."""
 
-import json
 import statistics
-from collections import Counter
-from pathlib import Path
-from typing import Any, Sequence
-
-import pandas
+from collections import Counter, defaultdict
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, Callable, Sequence
 
 from gclab import estimates
-from gclab.estimates import Estimate, Sample
+from gclab.estimates import ByHost, Estimate, Sample
+from gclab.folders import Sweep
+from gclab.plan import Cell, Contender, Record
 
-FORMAT = 1
-
-Record = dict[str, Any]
+NOT_RUN = "not run"
 
 
-class ResultsError(Exception):
-    """The folder is not one that this version can read."""
+class Runs:
+    """The runs of one contender in one cell."""
+
+    def __init__(self, records: list[Record]) -> None:
+        self.records = records
+        self.failed = [run for run in records if run["status"] != "ok"]
+        self._by_host: dict[str, ByHost] = {}
+
+    @cached_property
+    def failure(self) -> str | None:
+        """Why the pair has no numbers. One failed run is enough: the rest would flatter it."""
+        if not self.records:
+            return NOT_RUN
+        counts = Counter(run["status"].replace("_", " ") for run in self.failed)
+        return ", ".join(f"{why} ({n}/{len(self.records)})" for why, n in counts.items()) or None
+
+    def values(self, key: str) -> list[float]:
+        """A value from each run; empty if one failed or could not give it."""
+        values: list[Any] = [run.get(key) for run in self.records]
+        return [] if self.failure or None in values else values
+
+    def median(self, key: str) -> float | None:
+        values = self.values(key)
+        return statistics.median(values) if values else None
+
+    def sample(self, key: str) -> Sample | None:
+        values = self.values(key)
+        return Sample(values) if values and min(values) > 0 else None
+
+    def by_host(self, key: str) -> ByHost:
+        if key not in self._by_host:
+            values = defaultdict(list)
+            for run in self.records if self.sample(key) else []:
+                values[run["host"]].append(run[key])
+            self._by_host[key] = {host: Sample(each) for host, each in values.items()}
+        return self._by_host[key]
+
+    def details(self, key: str) -> list[Any]:
+        """A part of `detail` from each run that has it; empty if one failed."""
+        parts = [] if self.failure else [run["detail"][key] for run in self.records]
+        return [part for part in parts if part is not None]
+
+    def option(self, name: str) -> Any:
+        """The value that the runs had, or None."""
+        return self.records[0]["options"].get(name) if self.records else None
+
+    def middle_run(self) -> Record:
+        """The run with the median elapsed time, of a pair that did not fail."""
+        return sorted(self.records, key=itemgetter("wall_s"))[(len(self.records) - 1) // 2]
 
 
 class Results:
-    """The runs of one plan. Cells and contenders are known by their labels, in the plan's order."""
+    """The merged shards of one sweep. Cells and contenders are in the plan's order."""
 
-    def __init__(self, plan: Record, records: Sequence[Record]) -> None:
-        self.cells: list[str] = [cell["label"] for cell in plan["cells"]]
-        self.contenders: list[str] = [contender["label"] for contender in plan["contenders"]]
-        self.invocations: int = plan["invocations"]
-        self.runs: pandas.DataFrame = pandas.json_normalize(list(records))
-        """A row for each run: its keys, nested ones as in `options.ops`, and `throughput`."""
-        self._models = {entry["label"]: entry["model"] for entry in plan["contenders"]}
-        self._groups: dict[tuple[str, str], pandas.DataFrame] = {}
-        if records:
-            operations = self.runs["options.ops"] * self.runs["options.mutators"]
-            self.runs["throughput"] = operations / self.runs["wall_s"].astype(float)
-            self._groups = dict(iter(self.runs.groupby(["cell", "contender"])))
+    def __init__(
+        self,
+        sweep: Sweep,
+        wants_cell: Callable[[Cell], bool] = lambda cell: True,
+        ignore_hosts: bool = False,
+    ) -> None:
+        self.shards = sweep
+        self.plan = sweep[0].plan
+        self.cells = [cell for cell in self.plan.cells if wants_cell(cell)]
+        self.contenders = self.plan.contenders
+        self.baseline = self.contenders[0]
 
-    @classmethod
-    def load(cls, folder: Path) -> "Results":
-        try:
-            plan = json.loads((folder / "plan.json").read_bytes())
-            if plan["format"] != FORMAT:
-                raise ResultsError(f"{folder} has format {plan['format']}; use a newer gclab")
-            # What follows the last line end is a record still being written, or nothing.
-            lines = (folder / "runs.jsonl").read_bytes().split(b"\n")[:-1]
-            return cls(plan, [json.loads(line) for line in lines])
-        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError) as error:
-            raise ResultsError(f"{folder} is not a gclab results folder: {error}") from error
+        records = [run for shard in sweep for run in shard.records]
+        if ignore_hosts:
+            records = [run | {"host": "any"} for run in records]
+        grouped = defaultdict(list)
+        for run in records:
+            grouped[run["cell"], run["contender"]].append(run)
+        self._runs = {pair: Runs(own) for pair, own in grouped.items()}
+        self.records = [run for pair in self.pairs() for run in self.runs(*pair).records]
+        self.hosts = sorted({run["host"] for run in self.records})
 
-    @property
-    def baseline(self) -> str:
-        return self.contenders[0]
+    def runs(self, cell: Cell, contender: Contender) -> Runs:
+        """It goes by labels, so the cell and the contender may be another sweep's."""
+        return self._runs.get((cell.label, contender.label)) or Runs([])
 
-    def model_of(self, contender: str) -> str | None:
+    def pairs(self) -> list[tuple[Cell, Contender]]:
+        return [(cell, contender) for cell in self.cells for contender in self.contenders]
+
+    def model_of(self, contender: Contender) -> Contender | None:
         """The outside collector that the contender is measured against, if that is in the plan."""
-        model: str | None = self._models[contender]
-        return model if model in self.contenders else None
+        return next((each for each in self.contenders if each.label == contender.model), None)
 
-    def failure(self, cell: str, contender: str) -> str | None:
-        """Why the pair has no numbers. One failed run is enough: the rest would flatter it."""
-        runs = self._groups.get((cell, contender))
-        if runs is None:
-            return "not run"
-        failed = Counter(status.replace("_", " ") for status in runs["status"] if status != "ok")
-        return ", ".join(f"{why} ({count}/{len(runs)})" for why, count in failed.items()) or None
+    def is_paced(self, cell: Cell) -> bool:
+        return any(self.runs(cell, each).option("rate") for each in self.contenders)
 
-    def finished_cells(self, contenders: Sequence[str]) -> list[str]:
+    def finishers(self, cells: Sequence[Cell]) -> list[Contender]:
+        """The contenders that finished at least one of the cells."""
+        return [each for each in self.contenders if self.finished(cells, [each])]
+
+    def finished(self, cells: Sequence[Cell], contenders: Sequence[Contender]) -> list[Cell]:
         """The cells in which none of the contenders failed."""
-        return [c for c in self.cells if not any(self.failure(c, each) for each in contenders)]
+        return [c for c in cells if not any(self.runs(c, each).failure for each in contenders)]
 
-    def sample(self, cell: str, contender: str, key: str) -> list[float]:
-        """A value from each run; empty if one failed or could not give it."""
-        if self.failure(cell, contender):
-            return []
-        column = self._groups[cell, contender][key]
-        return [] if column.isna().any() else [float(value) for value in column]
+    def common_cells(self, cells: Sequence[Cell]) -> list[Cell]:
+        """Those that a mean may take. A contender that finished none does not strike them all."""
+        finishers = self.finishers(cells)
+        return self.finished(cells, finishers) if finishers else []
 
-    def median(self, cell: str, contender: str, key: str) -> float | None:
-        sample = self.sample(cell, contender, key)
-        return statistics.median(sample) if sample else None
+    def failure(self, cells: Sequence[Cell], contender: Contender) -> str | None:
+        """The first among the cells."""
+        return next(filter(None, (self.runs(cell, contender).failure for cell in cells)), None)
 
-    def mean(self, cells: Sequence[str], contender: str, key: str) -> Estimate | None:
+    def typical(self, cells: Sequence[Cell], contender: Contender, key: str) -> float | None:
+        """The median of the cells' medians."""
+        medians = self._medians(cells, contender, key)
+        return statistics.median(medians) if medians else None
+
+    def worst(self, cells: Sequence[Cell], contender: Contender, key: str) -> float | None:
+        """The greatest of the cells' medians."""
+        return max(self._medians(cells, contender, key), default=None)
+
+    def _medians(self, cells: Sequence[Cell], contender: Contender, key: str) -> list[float]:
+        medians = (self.runs(cell, contender).median(key) for cell in cells)
+        return [median for median in medians if median is not None]
+
+    def mean(self, cells: Sequence[Cell], contender: Contender, key: str) -> Estimate | None:
         """The geometric mean over the cells and their runs."""
-        samples = self._positive_samples(cells, contender, key)
-        return estimates.geometric_mean(samples) if samples else None
+        samples = list(filter(None, (self.runs(cell, contender).sample(key) for cell in cells)))
+        return estimates.geometric_mean(samples) if cells and len(samples) == len(cells) else None
 
     def advantage(
-        self, cells: Sequence[str], contender: str, other: str, key: str = "wall_s"
+        self, cells: Sequence[Cell], contender: Contender, other: Contender, key: str = "wall_s"
     ) -> Estimate | None:
         """How many times less of a cost the contender has than the other."""
-        own, others = (self._positive_samples(cells, each, key) for each in (contender, other))
-        return estimates.ratio(others, own) if own and others else None
-
-    def _positive_samples(self, cells: Sequence[str], contender: str, key: str) -> list[Sample]:
-        samples: list[Sample] = [self.sample(cell, contender, key) for cell in cells]
-        return samples if all(sample and min(sample) > 0 for sample in samples) else []
+        return estimates.ratio(
+            [
+                (self.runs(c, other).by_host(key), self.runs(c, contender).by_host(key))
+                for c in cells
+            ]
+        )

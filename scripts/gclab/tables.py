@@ -1,113 +1,215 @@
-"""The comparison as plain text."""
+"""The tables of a comparison, for the terminal and the page alike."""
 
-from typing import Callable, Sequence
+from dataclasses import dataclass
+from typing import Callable, Collection, Sequence
 
-from gclab import wording
+from gclab import answer, measures, wording
+from gclab.answer import Contest, Row
+from gclab.changes import Changes
+from gclab.overhead import Overhead
+from gclab.plan import Cell, Contender
 from gclab.results import Results
 
-Row = list[str]
+Line = list[str]
 
-FULL_COLLECTIONS = {"first full GC": "first_full_gc_s", "second full GC": "full_gc_s"}
-DELAYS_AND_MEMORY: dict[str, tuple[str, wording.Unit]] = {
-    "paused": ("pause_s", wording.seconds),
-    "median": ("median_pause_us", wording.microseconds),
-    "longest": ("max_pause_us", wording.microseconds),
-    "stalled": ("stall_s", wording.seconds),
-    "MMU": ("mmu_10ms", wording.share),
-    "p99": ("latency_p99_us", wording.microseconds),
-    "p99.9": ("latency_p999_us", wording.microseconds),
-    **{title: (key, wording.seconds) for title, key in FULL_COLLECTIONS.items()},
-    "peak RSS": ("peak_rss_bytes", wording.size),
-}
+MODEL_COSTS = (measures.CPU, measures.FIRST_FULL_GC, measures.SECOND_FULL_GC)
 
 
-def render(results: Results) -> str:
-    """Every table. The answer is at the end, where a terminal leaves it in view."""
-    sections = [_delays_and_memory(results), _speed(results)]
-    for contender in results.contenders:
-        if model := results.model_of(contender):
-            sections.append(_against_model(results, contender, model))
-    return "\n".join(section for section in sections if section)
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: Line
+    lines: list[Line]
+    """The last item of a short line is a remark that spans the remaining columns."""
+    left: Collection[int]
+    """The columns that align to the left."""
 
 
-def _lay_out(title: str, header: Row, rows: Sequence[Row], left: Sequence[int]) -> str:
-    """Aligns the columns in `left` to the left. The last item of a short row is a free remark."""
-    if not rows:
-        return ""
-    whole = [header] + [row if len(row) == len(header) else row[:-1] for row in rows]
-    widths = [max(len(row[i]) for row in whole if i < len(row)) for i in range(len(header))]
-    lines = [title, ""]
-    for row in [header, *rows]:
-        items = [
-            item.ljust(width) if i in left or len(row) < len(header) else item.rjust(width)
-            for i, (item, width) in enumerate(zip(row, widths))
-        ]
-        lines.append(("  " + "  ".join(items)).rstrip())
-    return "\n".join(lines) + "\n"
+def _cell_rows(cells: Sequence[Cell]) -> list[Row]:
+    return [Row(cell.label, [cell]) for cell in cells]
 
 
-def _rows_by_cell(results: Results, numbers: Callable[[str, str], Row]) -> list[Row]:
-    rows = []
-    for cell in results.cells:
-        for contender in results.contenders:
-            failure = results.failure(cell, contender)
-            rows.append([cell if contender == results.baseline else "", contender])
-            rows[-1] += [failure] if failure else numbers(cell, contender)
-    return rows
+def _all_rows(results: Results, cells: Sequence[Cell]) -> list[Row]:
+    return _cell_rows(cells) + answer.mean_rows(results, cells)
 
 
-def _delays_and_memory(results: Results) -> str:
-    columns = {
-        title: column
-        for title, column in DELAYS_AND_MEMORY.items()
-        if column[0] in results.runs and results.runs[column[0]].notna().any()
-    }
+def _by_contender(
+    results: Results, rows: Sequence[Row], numbers: Callable[[list[Cell], Contender], Line]
+) -> list[Line]:
+    lines = []
+    for row in rows:
+        for each in results.contenders:
+            failure = results.failure(row.cells, each)
+            labels = [row.label if each is results.baseline else "", each.label]
+            lines.append(labels + ([failure] if failure else numbers(row.cells, each)))
+    return lines
 
-    def numbers(cell: str, contender: str) -> Row:
-        medians = [(results.median(cell, contender, key), unit) for key, unit in columns.values()]
-        return [wording.MISSING if value is None else unit(value) for value, unit in medians]
 
-    if not any(results.finished_cells([contender]) for contender in results.contenders):
-        return ""
+def _present(results: Results, wanted: Sequence[measures.Measure]) -> list[measures.Measure]:
+    """Leaves out a column that would be empty, or all zeros."""
+    return [each for each in wanted if any(run.get(each.key) for run in results.records)]
+
+
+def winners(results: Results, contest: Contest) -> Table:
+    def line(row: Row) -> Line:
+        ranking = answer.rank(results, row.cells, contest.cost)
+        labels = [each.label for each in ranking.order]
+        if not labels:
+            return [row.label, "no collector has numbers"]
+        best = results.mean(row.cells, ranking.order[0], contest.cost.key)
+        start = [row.label, labels[0], wording.mean(best, contest.cost.unit)]
+        if len(labels) == 1:
+            return start + ["the only one to finish" if ranking.winner else ""]
+        verdict = "wins" if ranking.winner else wording.NO_DIFFERENCE
+        return start + [wording.ratio(ranking.lead), labels[1], verdict]
+
+    header = ["", "best", contest.cost.title, "lead", "over", ""]
+    lines = [line(row) for row in _all_rows(results, contest.cells)]
+    return Table(f"{contest.title}: the best in each cell", header, lines, left=(0, 1, 3, 4, 5))
+
+
+def at_a_glance(results: Results, contest: Contest) -> Table:
+    """A line for each cell and a column for each contender."""
+
+    def item(row: Row, contender: Contender) -> str:
+        if failure := results.failure(row.cells, contender):
+            return failure
+        ratio = results.advantage(row.cells, contender, results.baseline, contest.cost.key)
+        if contender is results.baseline or not ratio:
+            mean = results.mean(row.cells, contender, contest.cost.key)
+            return wording.mean(mean, contest.cost.unit)
+        return wording.ratio(ratio) + ("" if ratio.differs_from_one else " ≈")
+
+    rows = answer.brief_rows(results, contest.cells)
+    rows += answer.mean_rows(results, contest.cells) if len(rows) > 1 else []
+    lines = [[row.label, *(item(row, each) for each in results.contenders)] for row in rows]
+    title = f"{contest.title}: {wording.method(results.plan.invocations)}."
+    if len(results.contenders) > 1:
+        title += (
+            f"\nAbove 1× is better than {results.baseline.label}; ≈ is {wording.NO_DIFFERENCE}."
+        )
+    header = ["", *(each.label for each in results.contenders)]
+    return Table(title, header, lines, left=range(len(header)))
+
+
+def costs(results: Results) -> Table:
+    """A line for each contender, over the cells that all finished."""
+    planned = answer.main_cells(results)
+    cells = results.common_cells(planned)
+    worst = (measures.LONGEST_PAUSE, measures.LONGEST_STALL, measures.PEAK_RSS)
+    columns = _present(results, (measures.MEDIAN_PAUSE, *worst))
+
+    def line(contender: Contender) -> Line:
+        items = [contender.label]
+        for cost in (measures.CPU, measures.SECOND_FULL_GC):
+            items.append(wording.mean(results.mean(cells, contender, cost.key), cost.unit))
+        for each in columns:
+            combine = results.worst if each in worst else results.typical
+            items.append(wording.optional(combine(cells, contender, each.key), each.unit))
+        return items
+
+    title = "Costs"
+    if len(planned) > 1:
+        title += f" over {wording.part(len(cells), len(planned), 'cell')}"
+        title += "; the longest and the peak are those of the worst cell"
+    header = ["", "CPU", "full GC", *(each.title for each in columns)]
+    return Table(f"{title}.", header, [line(each) for each in results.finishers(cells)], left=(0,))
+
+
+def speed(results: Results) -> Table:
+    def numbers(cells: list[Cell], contender: Contender) -> Line:
+        line = [wording.mean(results.mean(cells, contender, m.key), m.unit) for m in measures.MEANS]
+        if contender is results.baseline:
+            return line + ["baseline", ""]
+        ratio = results.advantage(cells, contender, results.baseline)
+        return line + [wording.ratio(ratio), wording.verdict(ratio)]
+
+    title = f"Speed: {wording.method(results.plan.invocations)}."
+    header = ["", "", *(each.title for each in measures.MEANS), "relative speed", ""]
+    rows = _cell_rows(results.cells) + answer.mean_rows(results, answer.main_cells(results))
+    lines = _by_contender(results, rows, numbers)
+    return Table(title, header, lines, left=(0, 1, 5, 6))
+
+
+def overheads(results: Results) -> Table:
+    both = [Overhead(results, cost) for cost in (measures.ELAPSED, measures.CPU)]
+    lines = _by_contender(
+        results,
+        _all_rows(results, [cell for cell in results.cells if not results.is_paced(cell)]),
+        lambda cells, contender: [wording.percent(each.percent(cells, contender)) for each in both],
+    )
+    return Table("Lower-bound overhead.", ["", "", "elapsed", "CPU"], lines, left=(0, 1))
+
+
+def delays_and_memory(results: Results) -> Table:
+    columns = _present(results, measures.MEDIANS)
+
+    def numbers(cells: list[Cell], contender: Contender) -> Line:
+        runs = results.runs(cells[0], contender)
+        return [wording.optional(runs.median(each.key), each.unit) for each in columns]
+
     title = "Pauses and memory: medians over the runs. MMU is over 10 ms, with stalls counted."
-    return _lay_out(title, ["", "", *columns], _rows_by_cell(results, numbers), left=(0, 1))
+    lines = _by_contender(results, _cell_rows(results.cells), numbers)
+    header = ["", "", *(each.title for each in columns)]
+    return Table(title, header, lines if columns else [], left=(0, 1))
 
 
-def _speed_numbers(results: Results, cells: Sequence[str], contender: str) -> Row:
-    row = [
-        wording.mean(results.mean(cells, contender, "throughput"), wording.count),
-        wording.mean(results.mean(cells, contender, "wall_s"), wording.seconds),
-        wording.mean(results.mean(cells, contender, "cpu_s"), wording.seconds),
+def _model_numbers(
+    results: Results, cells: Sequence[Cell], contender: Contender, model: Contender
+) -> Line:
+    ratio = results.advantage(cells, contender, model)
+    others = [results.advantage(cells, contender, model, each.key) for each in MODEL_COSTS]
+    return [wording.ratio(ratio), wording.verdict(ratio), *map(wording.ratio, others)]
+
+
+def against_models(results: Results) -> list[Table]:
+    """A table for each contender whose model ran. Its last line covers all its cells."""
+    tables = []
+    planned = answer.main_cells(results)
+    header = ["", "speed", "", *(each.title for each in MODEL_COSTS)]
+    for contender in results.contenders:
+        model = results.model_of(contender)
+        cells = results.finished(planned, [contender, model]) if model else []
+        if not model or not cells:
+            continue
+        rows = _cell_rows(cells)
+        if len(cells) > 1:
+            rows.append(Row(wording.mean_label(len(cells), len(planned)), cells))
+        lines = [[r.label, *_model_numbers(results, r.cells, contender, model)] for r in rows]
+        title = f"{contender.label} against its model, {model.label}: above 1× is better."
+        tables.append(Table(title, header, lines, left=range(len(header))))
+    return tables
+
+
+def failures(results: Results) -> Table:
+    lines = [
+        [
+            cell.label,
+            each.label,
+            str(runs.failure),
+            wording.printable(str(runs.failed[0]["message"])),
+        ]
+        for cell, each in results.pairs()
+        if (runs := results.runs(cell, each)).failed
     ]
-    if contender == results.baseline:
-        return row + ["baseline", ""]
-    speed = results.advantage(cells, contender, results.baseline)
-    return row + [wording.ratio(speed), wording.verdict(speed)]
+    return Table("Failed runs.", ["", "", "outcome", "first message"], lines, left=range(4))
 
 
-def _speed(results: Results) -> str:
-    rows = _rows_by_cell(results, lambda cell, each: _speed_numbers(results, [cell], each))
-    cells = results.finished_cells(results.contenders)
-    for contender in results.contenders if len(cells) > 1 else []:
-        label = wording.mean_label(len(cells), len(results.cells))
-        numbers = _speed_numbers(results, cells, contender)
-        rows.append([label if contender == results.baseline else "", contender, *numbers])
-    title = f"Speed: {wording.method(results.invocations)}."
-    header = ["", "", "operations/s", "elapsed", "CPU", "relative speed", ""]
-    return _lay_out(title, header, rows, left=(0, 1, 5, 6))
+def in_full(results: Results) -> list[Table]:
+    """Every number, by cell and contender."""
+    return [
+        speed(results),
+        *against_models(results),
+        overheads(results),
+        delays_and_memory(results),
+    ]
 
 
-def _against_model(results: Results, contender: str, model: str) -> str:
-    costs = {"CPU": "cpu_s", **FULL_COLLECTIONS}
-
-    def row(label: str, cells: Sequence[str]) -> Row:
-        speed = results.advantage(cells, contender, model)
-        others = [results.advantage(cells, contender, model, key) for key in costs.values()]
-        return [label, wording.ratio(speed), wording.verdict(speed), *map(wording.ratio, others)]
-
-    cells = results.finished_cells([contender, model])
-    rows = [row(cell, [cell]) for cell in cells]
-    if len(cells) > 1:
-        rows.append(row(wording.mean_label(len(cells), len(results.cells)), cells))
-    title = f"{contender} against its model, {model}: above 1 is better for {contender}."
-    return _lay_out(title, ["", "speed", "", *costs], rows, left=range(3 + len(costs)))
+def changed(changes: Changes) -> Table:
+    lines = [[remark] for remark in changes.broken] + [
+        [each.where, each.contender.label, each.cost.title, wording.ratio(each.ratio), each.verdict]
+        for each in changes.beyond_noise()
+    ]
+    lines += [[remark] for remark in changes.mended]
+    title = "Changes beyond noise, the worst first."
+    return Table(title, ["", "", "cost", "after ÷ before", ""], lines, left=range(5))

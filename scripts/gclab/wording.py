@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Numbers and names as people read them."""
 
 import math
 from typing import Callable
@@ -9,6 +9,22 @@ MISSING = "-"
 NO_DIFFERENCE = "no difference shown"
 
 Unit = Callable[[float], str]
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, which a terminal would obey and XML does not allow."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def part(some: int, whole: int, noun: str) -> str:
+    """Such as "3 of 4 cells", or "4 cells" for all."""
+    return ("" if some == whole else f"{some} of ") + plural(whole, noun)
 
 
 def digits(value: float) -> str:
@@ -44,6 +60,10 @@ def share(value: float) -> str:
     return f"{value:.2f}"
 
 
+def optional(value: float | None, unit: Unit) -> str:
+    return MISSING if value is None else unit(value)
+
+
 def mean(estimate: Estimate | None, unit: Unit) -> str:
     """Such as "1.25 s ±4%", or "1.25 s -23/+30%" once the interval is visibly lopsided."""
     if estimate is None:
@@ -51,26 +71,41 @@ def mean(estimate: Estimate | None, unit: Unit) -> str:
     if estimate.interval is None:
         return unit(estimate.value)
     below, above = (100 * (bound / estimate.value - 1) for bound in estimate.interval)
-    margin = f"±{above:.0f}%" if above < 10.5 else f"{below:.0f}/{above:+.0f}%"
+    margin = f"±{above:.{int(above < 0.95)}f}%" if above < 10.5 else f"{below:.0f}/{above:+.0f}%"
     return f"{unit(estimate.value)} {margin}"
+
+
+def _with_interval(estimate: Estimate | None, decimals: int, sign: str) -> str:
+    if estimate is None:
+        return MISSING
+    text = f"{estimate.value:.{decimals}f}{sign}"
+    if estimate.interval is None:
+        return text
+    return f"{text} [{estimate.interval[0]:.{decimals}f}, {estimate.interval[1]:.{decimals}f}]"
 
 
 def ratio(estimate: Estimate | None) -> str:
     """Such as "1.52× [1.40, 1.66]"."""
-    if estimate is None:
-        return MISSING
-    text = f"{estimate.value:.2f}×"
-    if estimate.interval is None:
-        return text
-    return f"{text} [{estimate.interval[0]:.2f}, {estimate.interval[1]:.2f}]"
+    value = estimate.value if estimate else 1
+    return _with_interval(estimate, 2 + (value < 0.1) - (value >= 10) - (value >= 100), "×")
 
 
-def verdict(speed: Estimate | None) -> str:
-    if speed is None:
+def factor(estimate: Estimate) -> str:
+    """A ratio without its interval."""
+    return ratio(Estimate(estimate.value, None))
+
+
+def percent(estimate: Estimate | None) -> str:
+    """Such as "52% [40, 66]"."""
+    return _with_interval(estimate, 0, "%")
+
+
+def verdict(ratio: Estimate | None, above: str = "faster", below: str = "slower") -> str:
+    if ratio is None:
         return ""
-    if not speed.differs_from_one:
+    if not ratio.differs_from_one:
         return NO_DIFFERENCE
-    return "faster" if speed.value > 1 else "slower"
+    return above if ratio.value > 1 else below
 
 
 def mean_label(finished: int, planned: int) -> str:

@@ -1,99 +1,100 @@
-"""Tables and charts from made-up folders, whose right answers are known."""
+"""The tables and the answer."""
 
-import json
-from pathlib import Path
-from typing import Sequence
+import random
 
 import pytest
+from made_up import noisy_runs, results_of, run, runs, words
 
-from gclab import chart, tables
-from gclab.results import Record, Results, ResultsError
-
-NOISE = (1 / 1.01, 1, 1.01)
-
-
-def runs(cell: str, contender: str, seconds: float, status: str = "ok") -> list[Record]:
-    times = ["wall_s", "cpu_s", "pause_s", "first_full_gc_s", "full_gc_s"]
-    others = ["median_pause_us", "max_pause_us", "peak_rss_bytes"]
-    return [
-        {"cell": cell, "contender": contender, "status": status, "max_stall_us": None}
-        | {key: seconds * noise if status == "ok" else None for key in times + others}
-        | {"options": {"ops": 500, "mutators": 2}}
-        for noise in NOISE
-    ]
-
-
-def write_folder(folder: Path, records: Sequence[Record]) -> Path:
-    def labels(key: str) -> list[str]:
-        return list(dict.fromkeys(record[key] for record in records))
-
-    plan = {
-        "format": 1,
-        "invocations": len(NOISE),
-        "cells": [{"label": label} for label in labels("cell")],
-        "contenders": [
-            {"label": label, "model": "peer" if label == "ours" else None}
-            for label in labels("contender")
-        ],
-    }
-    (folder / "plan.json").write_text(json.dumps(plan))
-    (folder / "runs.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    return folder
-
-
-def section(results: Results, title: str) -> list[str]:
-    """The lines from a title on, with single spaces."""
-    text = tables.render(results)
-    return [" ".join(line.split()) for line in text[text.index(title):].splitlines()]
+from gclab import answer, terminal
 
 
 @pytest.fixture
-def results(tmp_path: Path) -> Results:
+def results(tmp_path):
     """Ours is 8 times as fast in one cell and half as fast in another; it once fails the third."""
     records = runs("a", "peer", 8) + runs("a", "ours", 1) + runs("b", "peer", 1)
     records += runs("b", "ours", 2) + runs("c", "peer", 1) + runs("c", "ours", 1)[:2]
-    return Results.load(write_folder(tmp_path, records + runs("c", "ours", 1, "out_of_memory")[:1]))
+    return results_of(tmp_path, records + [run("c", "ours", 1, "out_of_memory")])
 
 
-def test_the_speed_table(results: Results) -> None:
-    lines = section(results, "Speed")
+def brief(results):
+    return words(terminal.brief(results, []))
+
+
+def test_the_full_tables(results):
+    lines = words(terminal.in_full(results))
     assert "a peer 125 ±3% 8.00 s ±3% 8.00 s ±3% baseline" in lines
     assert "ours 500 ±3% 2.00 s ±3% 2.00 s ±3% 0.50× [0.49, 0.51] slower" in lines
     assert "ours out of memory (1/3)" in lines
     assert "ours 707 ±1% 1.41 s ±1% 1.41 s ±1% 2.00× [1.97, 2.03] faster" in lines
+    assert lines[-1] == "c ours out of memory (1/3) it went wrong"
 
 
-def test_a_collector_is_shown_against_its_model(results: Results) -> None:
-    mean = section(results, "ours against its model, peer")[-1]
+def test_a_collector_is_shown_against_its_model(results):
+    lines = brief(results)
+    mean = lines[lines.index("ours against its model, peer: above 1× is better.") + 2]
     assert mean.startswith("geometric mean of 2 finished 2.00× [1.97, 2.03] faster")
 
 
-def test_the_headline_gives_the_answer(results: Results) -> None:
-    assert chart.headline(results, ["a", "b"]).startswith("ours is the fastest: 2.00×")
-    assert chart.headline(results, ["b"]).startswith("peer is the fastest: 2.00×")
+def test_the_answer_comes_last(results):
+    assert "b 1.00 s ±3% 0.50× [0.49, 0.51]" in brief(results)
+    assert brief(results)[-3:] == [
+        "1 of 18 runs failed.",
+        "Speed by cell: peer wins 2 cells; ours wins a.",
+        "ours is the fastest: 2.00× [1.97, 2.03] as fast as peer (averaged over 2 of 3 cells).",
+    ]
 
 
-def test_equal_collectors_show_no_difference(tmp_path: Path) -> None:
-    results = Results.load(write_folder(tmp_path, runs("a", "x", 1) + runs("a", "ours", 1.001)))
-    assert section(results, "Speed")[-1].endswith("no difference shown")
-    assert "model" not in tables.render(results)
-    assert chart.headline(results, ["a"]).endswith("no difference shown")
+def test_equal_collectors_show_no_difference(tmp_path):
+    lines = brief(results_of(tmp_path, runs("a", "x", 1) + runs("a", "y", 1.001)))
+    assert "a 1.00 s ±3% 1.00× [0.98, 1.02] ≈" in lines
+    assert lines[-1] == "Speed of x against y: 1.00× [0.98, 1.02], no difference shown."
 
 
-@pytest.mark.parametrize("status", ["ok", "crash"])
-def test_labels_stay_text_in_the_chart(tmp_path: Path, status: str) -> None:
-    records = runs(r"$\nonsense$ <b>", "$x^$", 1, status) + runs("b", "other", 1, status)
-    chart.save(Results.load(write_folder(tmp_path, records)), [tmp_path / "chart.svg"])
-    picture = (tmp_path / "chart.svg").read_text()
-    assert r"$\nonsense$ &lt;b&gt;" in picture and "not run" in picture
+@pytest.mark.parametrize("cells", [1, 6])
+def test_a_collector_shows_no_difference_from_itself_95_times_in_100(tmp_path, cells):
+    generator, trials = random.Random(1), 1000
+    records = [
+        record | {"detail": None}
+        for cell in range(cells * trials)
+        for contender in ("x", "x#2")
+        for record in noisy_runs(f"cell{cell}", contender, 1 + cell % cells, generator)
+    ]
+    results = results_of(tmp_path, records)
+    groups = [[results.cells[cells * trial + i] for i in range(cells)] for trial in range(trials)]
+    cost = answer.contests(results)[0].cost
+    assert 930 <= sum(not answer.rank(results, group, cost).winner for group in groups) <= 970
 
 
-def test_a_torn_last_line_is_left_out(tmp_path: Path) -> None:
-    with open(write_folder(tmp_path, runs("a", "x", 1)) / "runs.jsonl", "a") as file:
-        file.write('{"cell": "a", "cont')
-    assert len(Results.load(tmp_path).runs) == len(NOISE)
+def test_cells_with_a_rate_are_judged_by_latency(tmp_path):
+    records = runs("a", "x", 1) + runs("a", "y", 2)
+    for contender, latency in (("x", 900), ("y", 300)):
+        records += runs("a rate=10", contender, 5, latency_p999_us=latency)
+    assert brief(results_of(tmp_path, records))[-2:] == [
+        "x is the fastest: 2.00× [1.96, 2.05] as fast as y.",
+        "y has the lowest p99.9 latency: 3.00× [3.00, 3.00] lower than x.",
+    ]
 
 
-def test_another_folder_is_refused(tmp_path: Path) -> None:
-    with pytest.raises(ResultsError, match="not a gclab results folder"):
-        Results.load(tmp_path)
+def test_a_collector_that_always_fails_leaves_the_others_an_answer(tmp_path):
+    records = runs("a", "x", 1, status="crash") + runs("a", "y", 2) + runs("a", "z", 1)
+    assert brief(results_of(tmp_path, records))[-1].startswith("z is the fastest: 2.00×")
+
+
+def test_a_run_still_to_come_is_no_defeat(tmp_path):
+    done = runs("a", "x", 1) + runs("a", "y", 2) + runs("b", "y", 1)
+    lines = brief(results_of(tmp_path, done, planned=done + runs("b", "x", 1)))
+    assert "The sweep is incomplete: 9 of 12 runs are here." in lines
+    assert "Speed by cell: x wins a." in lines
+
+
+def test_a_large_sweep_still_fits_a_screen(tmp_path):
+    records = [
+        record
+        for workload in ("a", "b")
+        for heap in range(1, 30)
+        for contender in "uvwxyz"
+        for record in runs(f"{workload} heap={heap}M", contender, 1)
+    ]
+    text = terminal.brief(results_of(tmp_path, records), [])
+    assert "a, 29 cells" in text and len(text.splitlines()) < 30
+    assert max(len(line) for line in text.splitlines() if line.startswith(" ")) <= 120

@@ -1,0 +1,127 @@
+"""What changed between two sweeps, beyond noise."""
+
+from dataclasses import dataclass
+from typing import Sequence
+
+from gclab import estimates, measures, wording
+from gclab.estimates import Estimate
+from gclab.measures import Measure
+from gclab.plan import Cell, Contender
+from gclab.results import Results, Runs
+
+GATED = (measures.ELAPSED, measures.CPU, measures.P999)
+"""The costs that --fail-on-regression judges."""
+WATCHED = (*GATED, measures.LONGEST_PAUSE, measures.SECOND_FULL_GC, measures.PEAK_RSS)
+
+
+@dataclass(frozen=True)
+class Change:
+    where: str
+    """A cell's label, or that of a mean."""
+    contender: Contender
+    cost: Measure
+    ratio: Estimate
+    """After ÷ before, so above 1 is worse."""
+
+    @property
+    def verdict(self) -> str:
+        return wording.verdict(self.ratio, "worse", "better")
+
+    def exceeds(self, percent: float) -> bool:
+        """Whether the whole interval lies beyond that much of a loss."""
+        return self.ratio.interval is not None and self.ratio.interval[0] > 1 + percent / 100
+
+
+class Changes:
+    """Matches cells and contenders by their labels."""
+
+    def __init__(self, before: Results, after: Results) -> None:
+        self.before, self.after = before, after
+        self.by_cell: list[Change] = []
+        self.means: list[Change] = []
+        self.broken: list[str] = []
+        self.mended: list[str] = []
+        self.skipped: dict[str, int] = {}
+        """Why pairs could not be compared, and how many."""
+        for contender in after.contenders:
+            cells = [cell for cell in after.cells if self._admit(cell, contender)]
+            for cell in cells:
+                self.by_cell += self._measure(cell.label, [cell], contender)
+            if len(cells) > 1:
+                label = wording.mean_label(len(cells), len(after.cells))
+                self.means += self._measure(label, cells, contender)
+        self.ratios = self.by_cell + self.means
+
+    def _admit(self, cell: Cell, contender: Contender) -> bool:
+        """Notes the pair unless it has numbers on both sides."""
+        old, new = self.before.runs(cell, contender), self.after.runs(cell, contender)
+        place = f"{cell.label} under {contender.label}"
+        if new.failed and not old.failure:
+            self.broken.append(f"{place} now fails: {new.failure}")
+        elif old.failed and not new.failure:
+            self.mended.append(f"{place} no longer fails")
+        elif obstacle := _obstacle(old, new):
+            self.skipped[obstacle] = self.skipped.get(obstacle, 0) + 1
+        else:
+            return True
+        return False
+
+    def _measure(self, where: str, cells: Sequence[Cell], contender: Contender) -> list[Change]:
+        sides = [(self.after.runs(c, contender), self.before.runs(c, contender)) for c in cells]
+        ratios = {
+            cost: estimates.ratio(
+                [(new.by_host(cost.key), old.by_host(cost.key)) for new, old in sides]
+            )
+            for cost in WATCHED
+        }
+        return [Change(where, contender, cost, ratio) for cost, ratio in ratios.items() if ratio]
+
+    def beyond_noise(self) -> list[Change]:
+        """The worst first."""
+        shown = [change for change in self.ratios if change.ratio.differs_from_one]
+        return sorted(shown, key=lambda change: -change.ratio.value)
+
+    def can_judge(self) -> bool:
+        return bool(self.broken) or any(change.ratio.interval for change in self.ratios)
+
+    def regressions(self, percent: float) -> list[str]:
+        return self.broken + [
+            f"{change.where} under {change.contender.label}: {change.cost.title} "
+            + wording.ratio(change.ratio)
+            for change in self.beyond_noise()
+            if change.cost in GATED and change.exceeds(percent)
+        ]
+
+    def headline(self) -> str:
+        verdicts = [change.verdict for change in self.beyond_noise()]
+        parts = [
+            f"{verdicts.count(each)} {each}" for each in ("worse", "better") if each in verdicts
+        ]
+        text = "No ratio could be formed between the two sweeps"
+        if self.ratios:
+            chance = len(self.ratios) * (1 - estimates.CONFIDENCE)
+            text = f"Of {len(self.ratios)} ratios to the earlier sweep: "
+            text += " and ".join(parts) or wording.NO_DIFFERENCE
+            text += (
+                f"; chance alone would show about {chance:.0f}" if parts and chance > 0.5 else ""
+            )
+        if self.broken:
+            text += f". New failures: {len(self.broken)}"
+        return text
+
+    def caveats(self) -> list[str]:
+        return [
+            f"Not compared: {wording.plural(n, 'pair')} {why}." for why, n in self.skipped.items()
+        ]
+
+
+def _obstacle(old: Runs, new: Runs) -> str | None:
+    if not old.records or not new.records:
+        return "that only one sweep ran, or neither"
+    if old.failure:
+        return "that failed in both"
+    if old.records[0]["checksum"] != new.records[0]["checksum"]:
+        return "whose checksums differ, so the work does"
+    if not {run["host"] for run in old.records} & {run["host"] for run in new.records}:
+        return "from different hosts; --ignore-hosts compares those"
+    return None

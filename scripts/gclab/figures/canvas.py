@@ -1,0 +1,223 @@
+"""What all figures share: the style, the looks of each contender, and a grid under a heading.
+
+Sizes are worked out here, in inches, because matplotlib's own layout would draw everything again.
+"""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import Any, Callable, Sequence, TypeVar
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+
+from gclab import wording
+from gclab.plan import Cell, Contender
+from gclab.results import Results
+
+T = TypeVar("T")
+
+# Okabe and Ito's palette, which stays distinct under color blindness. With 7 colors and 8 markers,
+# the first 56 contenders all differ.
+COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#7F7F7F"]
+MARKERS = "osD^vP<*"
+INK = "#333333"
+FAILURE_INK = "#9C3D00"
+STYLE = {
+    "text.parse_math": False,  # A label is the user's text, whatever dollar signs it holds.
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "gclab",
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+    "font.size": 9,
+    "text.color": INK,
+    "axes.titlesize": 9.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.titley": 1.0,
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#BBBBBB",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#E2E2E2",
+    "lines.markersize": 5,
+    "lines.linewidth": 1.4,
+    "legend.frameon": False,
+}
+
+MAX_PANELS = 12
+CHARACTER_WIDTH = 0.076
+LINE_HEIGHT = 0.17
+MAX_LABEL = 48
+
+
+@dataclass(frozen=True)
+class Sketch:
+    name: str
+    """Of its files."""
+    title: str
+    draw: Callable[[], Figure]
+
+
+@dataclass(frozen=True)
+class Looks:
+    color: str
+    marker: str
+
+
+@dataclass(frozen=True)
+class Heading:
+    title: str
+    note: str
+    keys: Sequence[tuple[str, Any]]
+    """The legend: a label and the artist to show beside it."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The size of one panel, and the room around it for titles and labels."""
+
+    columns: int = 4
+    width: float = 2.45
+    height: float = 1.85
+    left: float = 0.75
+    right: float = 0.05
+    above: float = 0.42
+    below: float = 0.52
+
+
+def looks(results: Results, contender: Contender) -> Looks:
+    index = results.contenders.index(contender)
+    return Looks(COLORS[index % len(COLORS)], MARKERS[index % len(MARKERS)])
+
+
+def line_key(label: str, **style: Any) -> tuple[str, Line2D]:
+    return label, Line2D([], [], **style)
+
+
+def contender_keys(results: Results) -> list[tuple[str, Line2D]]:
+    return [line_key(each.label, **vars(looks(results, each))) for each in results.contenders]
+
+
+def elide(label: str, limit: int = MAX_LABEL) -> str:
+    """Labels differ at their ends, so the middle goes."""
+    half = (limit - 1) // 2
+    return label if len(label) <= limit else f"{label[:half]}…{label[-half:]}"
+
+
+def text_width(labels: Sequence[str]) -> float:
+    return CHARACTER_WIDTH * max((len(elide(label)) for label in labels), default=0)
+
+
+def thin_out(items: Sequence[T], noun: str, limit: int = MAX_PANELS) -> tuple[list[T], str]:
+    """At most `limit` of the items, evenly spread, and a sentence to say so."""
+    if len(items) <= limit:
+        return list(items), ""
+    kept = [items[round(i * (len(items) - 1) / (limit - 1))] for i in range(limit)]
+    return kept, f" Shown: {wording.part(limit, len(items), noun)}; --cells picks others."
+
+
+def cells_with_runs(results: Results) -> list[Cell]:
+    return [c for c in results.cells if any(results.runs(c, e).records for e in results.contenders)]
+
+
+def legend(owner: Figure | Axes, keys: Sequence[tuple[str, Any]], **placement: Any) -> None:
+    """The labels are set afterwards, since matplotlib drops one that starts with an underscore."""
+    box = owner.legend([artist for _, artist in keys], ["-"] * len(keys), **placement)
+    for text, (label, _) in zip(box.get_texts(), keys):
+        text.set_text(elide(label))
+
+
+def sheet(heading: Heading, width: float, height: float) -> Figure:
+    """A figure with the heading above an empty area of that size."""
+    title = textwrap.wrap(heading.title, int(width / 0.112))
+    note = textwrap.wrap(heading.note, int(width / 0.068))
+    key_width = text_width([label for label, _ in heading.keys]) + 0.6
+    key_columns = max(1, int(width / key_width))
+    key_rows = math.ceil(len(heading.keys) / key_columns)
+    title_top = 0.12
+    note_top = title_top + 0.24 * len(title)
+    keys_top = note_top + LINE_HEIGHT * len(note)
+    total = keys_top + 0.2 * key_rows + 0.08 + height
+
+    figure = Figure(figsize=(width, total), dpi=120)
+    x = 0.12 / width
+    figure.text(x, 1 - title_top / total, "\n".join(title), va="top", size=12.5, weight="bold")
+    figure.text(x, 1 - note_top / total, "\n".join(note), va="top")
+    if heading.keys:
+        corner = (x, 1 - (keys_top + 0.02) / total)
+        legend(
+            figure,
+            heading.keys,
+            loc="upper left",
+            bbox_to_anchor=corner,
+            ncols=key_columns,
+            borderaxespad=0,
+            columnspacing=1.4,
+        )
+    return figure
+
+
+def place(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:
+    across, up = figure.get_size_inches()
+    return figure.add_axes((left / across, bottom / up, width / across, height / up))
+
+
+def grid(
+    heading: Heading, titles: Sequence[str], layout: Layout = Layout()
+) -> tuple[Figure, list[Axes]]:
+    """A panel for each title, in rows of equal length as far as can be."""
+    rows = math.ceil(len(titles) / layout.columns)
+    columns = math.ceil(len(titles) / rows)
+    margins = layout.left + layout.right
+    step_up = layout.above + layout.height + layout.below
+    width = max(columns * (margins + layout.width), 7.5)
+    panel_width = width / columns - margins
+    figure = sheet(heading, width + 0.25, rows * step_up)
+    panels = []
+    for i, title in enumerate(titles):
+        row, column = divmod(i, columns)
+        left, bottom = column * width / columns + layout.left, (rows - 1 - row) * step_up
+        panels.append(place(figure, left, bottom + layout.below, panel_width, layout.height))
+        per_line = int(panel_width / 0.082)
+        panels[-1].set_title("\n".join(textwrap.wrap(elide(title, 2 * per_line - 8), per_line)))
+    return figure, panels
+
+
+def label_axes(panel: Axes, x: str, y: str) -> None:
+    """Fixed places spare matplotlib from measuring every tick."""
+    box = panel.get_position()
+    across, up = panel.figure.get_size_inches()
+    panel.set_xlabel(x)
+    panel.set_ylabel(y)
+    panel.xaxis.set_label_coords(0.5, -0.27 / (box.height * up))
+    panel.yaxis.set_label_coords(-0.48 / (box.width * across), 0.5)
+
+
+def plain_log_ticks(axis: Axis, count: int = 7) -> None:
+    """For an axis with a logarithmic scale that spans a decade or more."""
+    axis.set_major_locator(LogLocator(numticks=count))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value:.12f}".rstrip("0").rstrip("."))
+    )
+
+
+def remark(panel: Axes, lines: Sequence[str]) -> None:
+    """Says why some contenders are missing from a panel."""
+    if lines:
+        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
+        panel.text(
+            0.02,
+            0.98,
+            "\n".join(lines),
+            transform=panel.transAxes,
+            va="top",
+            size=7,
+            color=FAILURE_INK,
+            bbox=box,
+        )

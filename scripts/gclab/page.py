@@ -1,0 +1,74 @@
+"""report.html: one file that needs no script and no network."""
+
+import base64
+from pathlib import Path
+from typing import Any, Sequence
+
+import jinja2
+
+from gclab import answer, tables, wording
+from gclab.changes import Changes
+from gclab.figures import Saved
+from gclab.results import Results
+from gclab.tables import Table
+
+
+def write(results: Results, changes: Changes | None, figures: Sequence[Saved], path: Path) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("gclab", ""),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["data_address"] = _data_address
+    contests = answer.contests(results)
+    text = environment.get_template("page.html").render(
+        name=_name(results),
+        answers=[(answer.headline(results, c), answer.tally(results, c)) for c in contests],
+        caveats=answer.caveats(results) + (changes.caveats() if changes else []),
+        changes=changes and (_name(changes.before), changes.headline(), tables.changed(changes)),
+        summaries=[*(tables.winners(results, c) for c in contests), tables.costs(results)],
+        failures=tables.failures(results),
+        figures=figures,
+        full_tables=tables.in_full(results),
+        setups=[_setup(each) for each in ([changes.before] if changes else []) + [results]],
+    )
+    path.write_text(text, encoding="utf-8")
+
+
+def _name(results: Results) -> str:
+    names = dict.fromkeys(shard.given.resolve().name for shard in results.shards)
+    return wording.printable(", ".join(names))
+
+
+def _data_address(svg: Path) -> str:
+    """As an image, a figure can run nothing and its identifiers cannot clash with another's."""
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.read_bytes()).decode()
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_describe(each)}" for key, each in value.items())
+    return wording.printable(str(value))
+
+
+def _setup(results: Results) -> Table:
+    """The builds, and each host as the sweep last found it."""
+    builds = [shard.plan.build for shard in results.shards]
+    hosts = {str(each.get("host")): each for shard in results.shards for each in shard.machines}
+    fixed = dict.fromkeys(
+        f"{cell.workload}: "
+        + " ".join(f"{k}={v}" for k, v in cell.settings.items() if k not in cell.axes)
+        for cell in results.cells
+        if len(cell.settings) > len(cell.axes)
+    )
+    lines = [["settings", each] for each in fixed]
+    for facts in [
+        *(each for i, each in enumerate(builds) if each not in builds[:i]),
+        *hosts.values(),
+    ]:
+        lines += [
+            [_describe(k), _describe(value)] for k, value in facts.items() if value is not None
+        ]
+    return Table(f"The build and the machines of {_name(results)}.", ["", ""], lines, left=(0, 1))

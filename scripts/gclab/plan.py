@@ -1,0 +1,82 @@
+"""What a sweep set out to run: the contents of plan.json."""
+
+from dataclasses import dataclass
+from typing import Any, Mapping
+
+from gclab.wording import printable
+
+Record = dict[str, Any]
+"""A JSON object, as docs/results.md describes it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """A workload with one value for each run option."""
+
+    label: str
+    workload: str
+    series: str
+    """The label less the heap."""
+    settings: Mapping[str, str]
+    axes: Mapping[str, str]
+    """The settings that were swept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """A collector with one value for each of its own options."""
+
+    label: str
+    name: str
+    collector: str
+    model: str | None
+    axes: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Plan:
+    experiment: str
+    shard: int
+    shards: int
+    invocations: int
+    cells: list[Cell]
+    contenders: list[Contender]
+    build: Record
+
+    @classmethod
+    def from_json(cls, plan: Record) -> "Plan":
+        cells = [
+            Cell(
+                printable(cell["label"]),
+                printable(cell["workload"]),
+                printable(cell["series"]),
+                _texts(cell["settings"]),
+                _texts(cell["axes"]),
+            )
+            for cell in plan["cells"]
+        ]
+        contenders = [
+            Contender(
+                printable(each["label"]),
+                printable(each["name"]),
+                printable(each["collector"]),
+                each["model"],
+                _texts(each["axes"]),
+            )
+            for each in plan["contenders"]
+        ]
+        if not cells or not contenders:
+            raise ValueError("it plans no runs")
+        counts = (int(plan[key]) for key in ("shard", "shards", "invocations"))
+        shard, shards, invocations = counts
+        build = dict(plan["build"])
+        return cls(plan["experiment"], shard, shards, invocations, cells, contenders, build)
+
+
+def label_without(name: str, axes: Mapping[str, str], axis: str) -> str:
+    """The label that the cells, or the contenders, along one axis have in common."""
+    return " ".join([name, *(f"{key}={value}" for key, value in axes.items() if key != axis)])
+
+
+def _texts(settings: Mapping[str, str]) -> dict[str, str]:
+    return {printable(name): printable(value) for name, value in settings.items()}

@@ -1,0 +1,78 @@
+"""What the figures hold."""
+
+import matplotlib
+import pytest
+from made_up import results_of, run, runs
+
+from gclab import figures
+from gclab.figures import canvas, distributions, phases
+from gclab.results import Runs
+
+CONTENDERS = ("peer", "ours policy=old", "ours policy=new")
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    records = [
+        record
+        for cell in ("a heap=2x", "a heap=4x", "b heap=2x", "b heap=4x", "c heap=4x rate=100")
+        for i, contender in enumerate(CONTENDERS)
+        for record in runs(cell, contender, 1 + i, paused=0.5)
+    ]
+    records[0] = run("a heap=2x", "peer", 1, "out_of_memory")
+    results = results_of(tmp_path_factory.mktemp("sweep"), records)
+    with matplotlib.rc_context(canvas.STYLE):
+        return {sketch.name: sketch.draw() for sketch in figures.sketches(results)}
+
+
+def marked(panel, marker):
+    return [line for line in panel.lines if line.get_marker() == marker]
+
+
+def test_every_figure_is_drawn_with_units_on_its_axes(drawn):
+    scaling = "heap-latency rate-throughput rate-latency policy-throughput policy-latency"
+    others = "overview throughput cpu overhead-wall overhead-cpu pauses latency utilization phases"
+    assert set(drawn) == {*others.split(), "occupancy", *(f"scaling-{s}" for s in scaling.split())}
+    for name, figure in drawn.items():
+        for panel in figure.axes:
+            assert panel.get_xlabel(), name
+            assert panel.get_ylabel() or name in ("overview", "phases")  # Their rows are cells.
+
+
+def test_a_contender_has_one_color_and_marker_throughout(drawn):
+    for name in set(drawn) - {"phases"}:
+        lines = [line for panel in drawn[name].axes for line in panel.lines]
+        looks = {(line.get_marker(), line.get_color()) for line in lines}
+        assert {pair for pair in looks if pair[0] in "osD"} <= set(zip("osD", canvas.COLORS)), name
+        assert ("D", canvas.COLORS[2]) in looks, name
+
+
+def test_a_failed_run_is_shown_as_failed(drawn):
+    for name in ("overview", "pauses", "utilization", "phases", "occupancy"):
+        texts = [text.get_text() for panel in drawn[name].axes for text in panel.texts]
+        assert sum("out of memory (1/3)" in text for text in texts) == 1, name
+    for name in ("throughput", "cpu", "overhead-wall"):
+        panel = drawn[name].axes[0]  # For the overhead, this is the mean.
+        assert len(marked(panel, "x")) == 1 and len(marked(panel, "o")[0].get_xdata()) == 1, name
+
+
+def test_points_stand_at_their_heaps(drawn):
+    panel = drawn["cpu"].axes[1]
+    assert panel.get_xlabel() == "heap (× minimum)"
+    assert marked(panel, "s")[0].get_xydata().ravel() == pytest.approx([2, 2, 4, 2])
+
+
+def test_a_short_curve_keeps_its_last_value_in_the_median():
+    curves = [[[1, 0.1]], [[1, 0.3], [2, 0.9]], [[1, 0.2], [2, 0.0]]]
+    assert distributions.median_curve(curves) == [[1, 0.2], [2, 0.1]]
+
+
+def test_steps_divide_the_pauses():
+    totals = [["pause", "young", 2, 5], ["step", "copy", 2, 3], ["stall", "pacing", 1, 1]]
+    percents = phases.percent_of_elapsed(Runs([run("a", "x", 10, detail={"phases": totals})]))
+    assert percents == {("pause", "copy"): 30, ("pause", "other"): 20, ("stall", "pacing"): 10}
+
+
+def test_too_many_panels_are_thinned_out_and_said_to_be():
+    kept, note = canvas.thin_out(range(101), "cell", 5)
+    assert kept == [0, 25, 50, 75, 100] and "5 of 101 cells" in note
