@@ -3,7 +3,6 @@
 //
 //   make build/examples/deep_stack-zmark && build/examples/deep_stack-zmark 100000
 #include <gclab/gclab.h>
-#include <gclab/startup.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -43,32 +42,20 @@ static int compare(const void *left, const void *right) {
   return (a > b) - (a < b);
 }
 
-static bool open_heap(gc_options *options, gc_error *error) {
-  const gc_collector_info *collector = gc_collector_at(0); // The one that is linked in.
-  gc_heap_config config = {collector->name, options, .on_event = note_pause};
-  return gc_options_declare(options, gc_heap_options, error) &&
-         gc_options_declare(options, collector->options, error) &&
-         gc_options_set(options, "heap", "64M", error) && gc_heap_create(&config, error) &&
-         gc_thread_attach(error);
-}
-
 int main(int argc, char **argv) {
   uint64_t depth = argc == 2 ? strtoull(argv[1], NULL, 10) : 0;
   if (depth < 1 || depth > MAX_DEPTH) {
     (void)fprintf(stderr, "usage: %s DEPTH, from 1 to %d\n", argv[0], MAX_DEPTH);
     return GC_BAD_INPUT;
   }
-  gc_host_begin();
-  gc_options *options = gc_options_new();
-  gc_error error = {GC_ERROR, "there is no memory for the options"};
-  if (!options || !open_heap(options, &error)) {
+  gc_heap_config config = {.on_event = note_pause, .on_fatal = gc_print_and_abort};
+  gc_error error;
+  if (!gc_heap_open(&config, "heap=64M", &error)) {
     (void)fprintf(stderr, "%s\n", error.message);
     return (int)error.status;
   }
   uint64_t sum = descend(depth);
-  gc_thread_detach();
-  gc_heap_destroy();
-  gc_options_free(options);
+  gc_heap_close();
 
   qsort(pauses_ns, pause_count, sizeof *pauses_ns, compare);
   uint64_t median_ns = pauses_ns[pause_count / 2];

@@ -99,7 +99,8 @@ static json_t *run_on_heap(measurement *run) {
   gc_heap_stats stats = gc_heap_statistics();
   gc_heap_destroy(); // No event arrives after this.
   gc_status status = status_from_flags(gc_end());
-  if (!started) return start_record(team->config, &refusal);
+  if (!started || !gc_options_check_reads(team->config->options, &refusal))
+    return start_record(team->config, &refusal);
 
   const mutator_result *result = deciding_result(team, status);
   json_t *record = start_record(team->config, &result->error);

@@ -5,16 +5,17 @@
 #include "runtime/race.h"
 #include "runtime/threads.h"
 #include "runtime/topology.h"
+#include "runtime/variant_claim.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { THRASHING_COLLECTIONS = 5, THRASHING_PERCENT = 2 };
 
 heap_state the_heap;
+const gc_hook_table *gc_heap_hooks;
 
 static gc_collector *registered; // In order of name, then of registration.
 static atomic_size_t last_live_bytes;
@@ -37,16 +38,45 @@ const gc_collector_info *gc_collector_at(size_t index) {
   return NULL;
 }
 
+const gc_collector *heap_find_variant(const char *variant) {
+  const gc_collector *collector = registered;
+  while (collector && strcmp(collector->variant, variant) != 0) collector = collector->next;
+  return collector;
+}
+
+static bool create_variant(const gc_collector *collector, gc_error *error) {
+  const gc_options *options = the_heap.config.options;
+  the_heap.collector = collector;
+  gc_heap_hooks = collector->hooks;
+  if (collector->create(options, &the_heap.layout, error) &&
+      gc_options_check_reads(options, error)) {
+    *error = (gc_error){0};
+    return true;
+  }
+  collector->destroy();
+  return false;
+}
+
+static bool create_claimed_variant(const gc_heap_config *config, gc_error *error) {
+  const gc_collector *collector = heap_find_variant(variant_claimed());
+  if (!collector) {
+    gc_fail(error, GC_BAD_INPUT, "this library lacks it");
+  } else if (strcmp(collector->info->name, config->collector) != 0) {
+    gc_fail(error, GC_BAD_INPUT, "it cannot use %s", config->collector);
+  } else {
+    gc_fail(error, GC_BAD_INPUT, "its options ask for another variant"); // If `create` declines.
+    if (create_variant(collector, error)) return true;
+  }
+  return gc_fail(error, error->status, "this program is compiled for %s: %s", variant_claimed(),
+                 error->message);
+}
+
 static bool create_first_variant_that_can(const gc_heap_config *config, gc_error *error) {
+  if (variant_claimed()) return create_claimed_variant(config, error);
   gc_fail(error, GC_BAD_INPUT, "there is no collector named '%s'", config->collector);
   for (const gc_collector *collector = registered; collector; collector = collector->next) {
     if (strcmp(collector->info->name, config->collector) != 0) continue;
-    the_heap.collector = collector;
-    if (collector->create(config->options, &the_heap.layout, error)) {
-      *error = (gc_error){0};
-      return true;
-    }
-    collector->destroy();
+    if (create_variant(collector, error)) return true;
   }
   return false;
 }
@@ -56,9 +86,23 @@ static void forget_heap(void) {
   the_heap = (heap_state){0};
 }
 
+bool heap_is_absent(gc_error *error) {
+  return !the_heap.collector ||
+         gc_fail(error, GC_BAD_INPUT, "this process already has a heap; destroy it first");
+}
+
+static bool check_config(const gc_heap_config *config, gc_error *error) {
+  if (!config->on_fatal)
+    return gc_fail(error, GC_BAD_INPUT, "a heap needs an on_fatal; gc_print_and_abort will do");
+  if (!config->collector || !config->options || !gc_options_find(config->options, "heap"))
+    return gc_fail(error, GC_BAD_INPUT,
+                   "a heap needs a collector and declared options; gc_heap_open supplies both");
+  return true;
+}
+
 bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
-  if (the_heap.collector)
-    return gc_fail(error, GC_BAD_INPUT, "this process already has a heap; destroy it first");
+  if (!heap_is_absent(error) || !check_config(config, error) || !variant_claims_agree(error))
+    return false;
   gc_options *options = config->options;
   if (!topology_load(gc_options_text(options, "bind"), error)) return false;
   gc_options_default_to(options, "gc_threads", topology_usable_cpus());
@@ -133,6 +177,5 @@ void heap_fatal(gc_status status, const char *format, ...) {
   (void)vsnprintf(error.message, sizeof error.message, format, arguments);
   va_end(arguments);
   if (the_heap.config.on_fatal) the_heap.config.on_fatal(&error, the_heap.config.context);
-  (void)fprintf(stderr, "gclab: %s\n", error.message);
-  abort();
+  __builtin_trap(); // The handler returned, or there is no heap and so no handler.
 }

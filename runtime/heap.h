@@ -16,6 +16,12 @@ typedef struct heap_state {
 // Constant from gc_heap_create to gc_heap_destroy.
 extern heap_state the_heap;
 
+// Fails if the process has a heap.
+bool heap_is_absent(gc_error *error);
+
+// The registered variant of this name, or null.
+const gc_collector *heap_find_variant(const char *variant);
+
 // Whether a thread is in gc_collect.
 bool heap_has_forced_collection(void);
 

@@ -16,6 +16,8 @@ typedef struct setting {
 struct gc_options {
   setting *settings;
   size_t count;
+  bool was_misread; // Atomic. Whoever sets it writes the name.
+  gc_short_text misread_name;
 };
 
 gc_options *gc_options_new(void) {
@@ -35,11 +37,21 @@ static setting *find(const gc_options *options, const char *name) {
   return NULL;
 }
 
-// Asking for an option that nobody declared is a bug in the caller, never bad input.
-static setting *declared(const gc_options *options, const char *name) {
-  setting *found = find(options, name);
-  if (!found) abort();
-  return found;
+static const setting *declared(const gc_options *options, const char *name) {
+  static const gc_option nothing = {.type = GC_OPTION_TEXT};
+  static const setting undeclared = {.option = &nothing};
+  const setting *found = find(options, name);
+  if (found) return found;
+  gc_options *noted = (gc_options *)options;
+  if (!__atomic_exchange_n(&noted->was_misread, true, __ATOMIC_RELAXED))
+    snprintf(noted->misread_name.text, sizeof noted->misread_name.text, "%s", name);
+  return &undeclared;
+}
+
+bool gc_options_check_reads(const gc_options *options, gc_error *error) {
+  return !__atomic_load_n(&options->was_misread, __ATOMIC_RELAXED) ||
+         gc_fail(error, GC_BAD_INPUT, "the option '%s' was read, but no table declares it",
+                 options->misread_name.text);
 }
 
 static bool no_memory(gc_error *error) {
@@ -125,8 +137,8 @@ const char *gc_options_text(const gc_options *options, const char *name) {
 }
 
 void gc_options_default_to(gc_options *options, const char *name, uint64_t value) {
-  setting *found = declared(options, name);
-  if (found->is_given) return;
+  setting *found = find(options, name);
+  if (declared(options, name)->is_given || !found) return;
   found->number = value;
   found->has_value = true;
 }

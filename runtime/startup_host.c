@@ -14,9 +14,19 @@ extern gc_callback *const initializers_end[] SECTION_BOUND("__stop_gclab_initial
 extern gc_callback *const terminators[] SECTION_BOUND("__start_gclab_terminators");
 extern gc_callback *const terminators_end[] SECTION_BOUND("__stop_gclab_terminators");
 
+// A copy, because an embedder's next setenv may free the array, though never the strings.
+static char *const *copy_of_variables(void) {
+  static char **copy;
+  size_t count = 0;
+  while (environ && environ[count]) count++;
+  free(copy);
+  copy = calloc(count + 1, sizeof *copy);
+  return copy && count ? memcpy(copy, environ, count * sizeof *copy) : environ;
+}
+
 void gc_host_begin(void) {
-  gc_begin(
-      &(gc_environment){environ, initializers, initializers_end, terminators, terminators_end});
+  gc_begin(&(gc_environment){copy_of_variables(), initializers, initializers_end, terminators,
+                             terminators_end});
 }
 
 typedef struct launch {

@@ -9,10 +9,10 @@ typedef enum gc_tls_key {
 
 // In an executable the offset from the thread pointer is a link-time constant, so an access is one
 // instruction. A shared library must first load the offset.
-#if defined(__PIC__) && !defined(__PIE__)
-#define GC_TLS_MODEL __attribute__((tls_model("initial-exec")))
-#else
+#if defined(GC_TLS_IN_EXECUTABLE) && (defined(__PIE__) || !defined(__PIC__))
 #define GC_TLS_MODEL __attribute__((tls_model("local-exec")))
+#else
+#define GC_TLS_MODEL __attribute__((tls_model("initial-exec")))
 #endif
 
 // A struct pointer rather than `void *`, which the compiler would reload after any pointer store.

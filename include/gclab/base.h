@@ -2,6 +2,10 @@
 #ifndef GCLAB_BASE_H
 #define GCLAB_BASE_H
 
+#ifdef __cplusplus
+#error "gclab's headers are C11; use them from a C source file"
+#endif
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -18,17 +18,24 @@
 
 // The arguments are designated initializers of a gc_collector.
 #define GC_REGISTER_COLLECTOR(...)                                                                 \
-  static gc_object *load_global(gc_slot *slot) {                                                   \
-    return gc_hook_load(slot);                                                                     \
-  }                                                                                                \
-  static void store_global(gc_slot *slot, gc_object *value) {                                      \
-    gc_hook_store_global(slot, value);                                                             \
-  }                                                                                                \
   static void register_collector(void) {                                                           \
+    static const gc_hook_table hooks = {.slot_bytes = sizeof(gc_slot),                             \
+                                        .allocate = gc_hook_allocate,                              \
+                                        .load = gc_hook_load,                                      \
+                                        .load_weak = gc_hook_load_weak,                            \
+                                        .store = gc_hook_store,                                    \
+                                        .store_global = gc_hook_store_global,                      \
+                                        .initialize = gc_hook_initialize,                          \
+                                        .compare_and_swap = gc_hook_compare_and_swap,              \
+                                        .copy = gc_hook_copy,                                      \
+                                        .frame_entered = gc_hook_frame_entered,                    \
+                                        .frame_leaving = gc_hook_frame_leaving,                    \
+                                        .hint_dead = gc_hook_hint_dead};                           \
     static gc_collector collector = {.variant = GC_QUOTE(GC_VARIANT),                              \
                                      .slot_bytes = sizeof(gc_slot),                                \
-                                     .load_global = load_global,                                   \
-                                     .store_global = store_global,                                 \
+                                     .load_global = gc_hook_load,                                  \
+                                     .store_global = gc_hook_store_global,                         \
+                                     .hooks = &hooks,                                              \
                                      __VA_ARGS__};                                                 \
     gc_collector_register(&collector);                                                             \
   }                                                                                                \

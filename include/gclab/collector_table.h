@@ -3,7 +3,7 @@
 #define GCLAB_COLLECTOR_TABLE_H
 
 #include "heap.h"
-#include "object.h"
+#include "hook_table.h"
 
 struct mutator;
 
@@ -53,6 +53,7 @@ typedef struct gc_collector {
   size_t slot_bytes;
   gc_object *(*load_global)(gc_slot *slot);
   void (*store_global)(gc_slot *slot, gc_object *value);
+  const gc_hook_table *hooks;
   struct gc_collector *next;
 } gc_collector;
 

@@ -1,5 +1,9 @@
-// The API for programs that allocate. Compile with GC_FAST_PATHS naming a collector's header and
-// GC_VARIANT naming its variant; docs/api.md has the rules and an example.
+// The API for programs that allocate; docs/api.md has the rules and an example. It is compiled
+//
+//   for any collector, through a table      by default, as with `pkg-config gclab`;
+//   for an installed variant, inlined       if GC_INLINE_VARIANT names it, as with
+//                                           `pkg-config gclab-VARIANT`;
+//   for a variant in the source tree        if GC_FAST_PATHS names its header, and GC_VARIANT it.
 //
 // A plain address is good until the next safepoint: an allocation, a poll, a blocking region or a
 // forced collection. Loads and stores are never safepoints. To keep an object across a safepoint,
@@ -10,11 +14,20 @@
 #include "handles.h"
 #include "heap.h"
 #include "mutator.h"
+#include "open.h"
 
-#ifndef GC_FAST_PATHS
-#error "define GC_FAST_PATHS, for example as \"collectors/NAME/fast_paths.h\""
-#endif
+#if defined(GC_INLINE_VARIANT)
+#define GC_VARIANT_HEADER_(name) GC_QUOTE(name.h)
+#include GC_VARIANT_HEADER_(GC_PASTE(inline_, GC_INLINE_VARIANT))
+#elif defined(GC_FAST_PATHS)
 #include GC_FAST_PATHS
+#else
+#include "table_paths.h"
+#endif
+
+#ifndef GC_SLOT_BYTES
+#define GC_SLOT_BYTES sizeof(gc_slot)
+#endif
 
 // Objects
 
@@ -27,9 +40,13 @@ GC_INLINE gc_slot *gc_slots(gc_object *object) {
   return (gc_slot *)(object + 1);
 }
 
+GC_INLINE gc_slot *gc_slot_at(gc_object *object, size_t index) {
+  return (gc_slot *)((char *)gc_slots(object) + index * GC_SLOT_BYTES);
+}
+
 // The data of an object known to have `slots` slots. It does not read the header.
 GC_INLINE void *gc_data_after(gc_object *object, size_t slots) {
-  return (char *)object + gc_layout_bytes(slots, sizeof(gc_slot), 0);
+  return (char *)object + gc_layout_bytes(slots, GC_SLOT_BYTES, 0);
 }
 
 GC_INLINE void *gc_data(gc_object *object) {
@@ -44,29 +61,29 @@ GC_INLINE void gc_hint_dead(gc_object *object) {
 // References
 
 GC_INLINE gc_object *gc_load(gc_object *object, size_t index) {
-  return gc_hook_load(gc_slots(object) + index);
+  return gc_hook_load(gc_slot_at(object, index));
 }
 
 GC_INLINE void gc_store(gc_object *object, size_t index, gc_object *value) {
-  gc_hook_store(gc_slots(object) + index, value);
+  gc_hook_store(gc_slot_at(object, index), value);
 }
 
 // The first store to a slot of an object that this thread allocated at its latest safepoint and has
 // not shared yet.
 GC_INLINE void gc_initialize(gc_object *object, size_t index, gc_object *value) {
-  gc_hook_initialize(gc_slots(object) + index, value);
+  gc_hook_initialize(gc_slot_at(object, index), value);
 }
 
 // Stores `value` if the slot holds `expected`, and says whether it did. Sequentially consistent.
 GC_INLINE bool gc_compare_and_swap(gc_object *object, size_t index, gc_object *expected,
                                    gc_object *value) {
-  return gc_hook_compare_and_swap(gc_slots(object) + index, expected, value);
+  return gc_hook_compare_and_swap(gc_slot_at(object, index), expected, value);
 }
 
 // Copies `count` slots. The ranges may overlap.
 GC_INLINE void gc_array_copy(gc_object *to, size_t to_index, gc_object *from, size_t from_index,
                              size_t count) {
-  if (count) gc_hook_copy(gc_slots(to) + to_index, gc_slots(from) + from_index, count);
+  if (count) gc_hook_copy(gc_slot_at(to, to_index), gc_slot_at(from, from_index), count);
 }
 
 // Roots

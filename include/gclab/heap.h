@@ -32,9 +32,9 @@ typedef struct gc_heap_config {
   gc_options *options;
   gc_event_listener *on_event; // May be null.
   bool wants_tasks;            // Asks for GC_EVENT_TASK too, which costs two clock readings a task.
-  // Called, on any thread, when a collection cannot go on: the verifier found damage, or the system
-  // refused memory for the collector's own tables. If it is null or returns, the process prints the
-  // error and aborts.
+  // Required, so that the library never has to choose how a process ends. Called, on any thread,
+  // when a collection cannot go on: the verifier found damage, or the system refused memory for the
+  // collector's own tables. It must not return or use the heap. A full heap is not fatal.
   void (*on_fatal)(const gc_error *error, void *context);
   void *context;
 } gc_heap_config;

@@ -42,6 +42,10 @@ GC_EXPORT bool gc_options_declare(gc_options *options, const gc_option *table, g
 GC_EXPORT bool gc_options_set(gc_options *options, const char *name, const char *text,
                               gc_error *error);
 
+// An option that no table declares reads as having no value. That is a bug in the reader, which
+// this reports: it fails if one has been read.
+GC_EXPORT bool gc_options_check_reads(const gc_options *options, gc_error *error);
+
 // Whether the option was set, as opposed to holding its default.
 GC_EXPORT bool gc_options_given(const gc_options *options, const char *name);
 

@@ -6,15 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-static gc_options *options;
 static const char *expected_fault;
 static _Atomic uint64_t event_counts[GC_EVENT_CYCLE + 1];
 
 static void die(const gc_error *error, void *context) {
-  (void)context;
   if (expected_fault && strstr(error->message, expected_fault)) _exit((int)error->status);
-  (void)fprintf(stderr, "%s\n", error->message);
-  abort();
+  gc_print_and_abort(error, context);
 }
 
 void test_expect_fatal(const char *fault) {
@@ -27,29 +24,19 @@ static void count_event(const gc_event *event, void *context) {
 }
 
 void test_heap_open(const char *const settings[]) {
-  static bool has_begun;
-  if (!has_begun) gc_host_begin();
-  has_begun = true;
   for (size_t kind = 0; kind <= GC_EVENT_CYCLE; kind++) event_counts[kind] = 0;
-
-  const gc_collector_info *collector = gc_collector_at(0);
-  gc_error error = {0};
-  options = gc_options_new();
-  bool is_ready = gc_options_declare(options, gc_heap_options, &error) &&
-                  gc_options_declare(options, collector->options, &error);
-  for (; is_ready && *settings; settings++) {
-    char *name = strndup(*settings, strcspn(*settings, "="));
-    is_ready = gc_options_set(options, name, *settings + strlen(name) + 1, &error);
-    free(name);
+  char joined[512] = "";
+  for (size_t length = 0; *settings; settings++) {
+    length += (size_t)snprintf(joined + length, sizeof joined - length, "%s ", *settings);
+    if (length >= sizeof joined) abort();
   }
-  gc_heap_config config = {collector->name, options, count_event, .on_fatal = die};
-  if (!is_ready || !gc_heap_create(&config, &error) || !gc_thread_attach(&error)) die(&error, NULL);
+  gc_heap_config config = {.on_event = count_event, .on_fatal = die};
+  gc_error error;
+  if (!gc_heap_open(&config, joined, &error)) die(&error, NULL);
 }
 
 void test_heap_close(void) {
-  gc_thread_detach();
-  gc_heap_destroy();
-  gc_options_free(options);
+  gc_heap_close();
 }
 
 uint64_t test_counter(const char *name) {
