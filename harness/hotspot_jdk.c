@@ -23,8 +23,18 @@ char *hotspot_tool(const char *name) {
   return home && *home ? text_format("%s/bin/%s", home, name) : text_format("%s", name);
 }
 
+// Beside the command or, where an installed one cannot write there, in the user's cache.
 char *hotspot_class_path(void) {
-  return process_path_beside("twin");
+  char *folder = process_path_beside(""), *path;
+  const char *cache = gc_getenv("XDG_CACHE_HOME"), *home = gc_getenv("HOME");
+  bool has_cache = cache && *cache == '/';
+  if (access(folder, W_OK) == 0 || !(has_cache || home))
+    path = text_format("%stwin", folder);
+  else
+    path = text_format("%s%s/gclab/twin-%s", has_cache ? cache : home, has_cache ? "" : "/.cache",
+                       text_digest(folder, strlen(folder)).text);
+  free(folder);
+  return path;
 }
 
 static bool check_version(gc_short_text *full_version, gc_error *error) {
@@ -76,9 +86,9 @@ static bool compile(const char *source, const char *classes, gc_error *error) {
 static bool compile_if_stale(gc_error *error) {
   char *path = process_path_beside("scripts/hotspot/Twin.java"), *classes = hotspot_class_path();
   int source = open(path, O_RDONLY | O_CLOEXEC);
-  bool ok =
-      source >= 0 || gc_fail(error, GC_ERROR, "cannot read %s: %s; run gclab where make built it",
-                             path, strerror(errno));
+  bool ok = source >= 0 || gc_fail(error, GC_ERROR,
+                                   "cannot read %s: %s; run gclab where make built or installed it",
+                                   path, strerror(errno));
   if (source >= 0) {
     flock(source, LOCK_EX); // Another gclab may be compiling.
     ok = is_up_to_date(source, classes) || compile(path, classes, error);
