@@ -2,6 +2,7 @@
 #
 #   make [CC=clang] [BUILD=build-tsan SANITIZE=thread]
 #   make test | lint | format | compare | bench | clean
+#   make install | uninstall [PREFIX=/usr/local] [DESTDIR=]; make dist
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -10,7 +11,7 @@ SANITIZE ?=
 all: $(BUILD)/gclab
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -I. $(WARNINGS)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DGC_TLS_IN_EXECUTABLE -Iinclude -I. $(WARNINGS)
 # Counting bits and prefetching for a write: x86-64 processors have had both for over a decade.
 MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2 -mprfchw)
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
@@ -41,8 +42,11 @@ $(BUILD)/shared/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
 
+# Links the prerequisites into one object, and makes its unexported symbols local.
+MERGE_OBJECTS = $(LD) -r $^ -o $@ && $(OBJCOPY) --localize-hidden $@
+
 # $(1) is a collector and $(2) one of its variants. Variants come from the same source, so each is
-# linked into one object whose unexported symbols are then made local.
+# merged into an object of its own.
 define variant_rules
 $(2)_DEFINES := -DGC_FAST_PATHS='"collectors/$(1)/fast_paths.h"' -DGC_VARIANT=$(2) $($(2)_FLAGS)
 $(2)_OBJECTS := $(call objects,$(2),$(wildcard collectors/$(1)/*.c))
@@ -52,8 +56,7 @@ $(BUILD)/$(2)/%.o: %.c
 	$$(COMPILE) $$($(2)_DEFINES) -c $$< -o $$@
 
 $(BUILD)/$(2).o: $$($(2)_OBJECTS)
-	$$(LD) -r $$^ -o $$@
-	$$(OBJCOPY) --localize-hidden $$@
+	$$(MERGE_OBJECTS)
 endef
 $(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
   $(eval $(call variant_rules,$(collector),$(variant)))))
@@ -65,7 +68,7 @@ GCLAB_OBJECTS := $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
 # What a results folder records of the build. It is made again whenever any other part is.
 c_string = '"$(subst ','\'',$(subst ",\",$(subst \,\\,$(strip $(1)))))"'
 BUILD_RECORD := $(BUILD)/shared/harness/build.o
-COMMIT = $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=40 --exclude='*'))
+COMMIT = $(if $(wildcard .git),$(shell git describe --always --dirty --abbrev=40 --exclude='*'),$(file < COMMIT))
 $(BUILD_RECORD): harness/build.c $(filter-out $(BUILD_RECORD),$(GCLAB_OBJECTS))
 	$(COMPILE) -DBUILD_COMMIT=$(call c_string,$(COMMIT)) \
 	  -DBUILD_COMPILER=$(call c_string,$(shell $(CC) --version | head -n 1)) \
@@ -82,7 +85,8 @@ $(BUILD)/examples/deep_stack-%: $(BUILD)/%/examples/deep_stack.o $(BUILD)/%.o $(
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard tests/tests.mk scripts/tasks.mk)
+include scripts/install/library.mk scripts/install/install.mk
+include $(wildcard tests/tests.mk scripts/tasks.mk tests/library/tests.mk)
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 .PHONY: all clean

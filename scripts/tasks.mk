@@ -16,6 +16,7 @@ bench_PACKAGES := build compare
 test_PACKAGES := build compare test
 lint_PACKAGES := build compare test lint
 test-slurm_PACKAGES := build test slurm
+test-install_PACKAGES := build compare test install
 format_PACKAGES := lint
 PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$($(goal)_PACKAGES)))
 

@@ -1,0 +1,67 @@
+# libgclab: the runtime and every collector that needs no outside library, with its headers.
+
+VERSION := $(shell sed -n 's/.*define GCLAB_VERSION "\(.*\)"/\1/p' harness/support.h)
+# Inlined fast paths tie a program to the library's data layouts, which any minor version may change.
+SONAME := libgclab.so.$(basename $(VERSION))
+
+LIBRARY := $(BUILD)/library
+LIBRARY_COLLECTORS := $(foreach name,$(COLLECTORS),$(if $($(name)_LIBS),,$(name)))
+LIBRARY_VARIANTS := $(foreach name,$(LIBRARY_COLLECTORS),$(call variants_of,$(name)))
+# The build's switches, on which the library and its users must agree.
+LIBRARY_DEFINES := $(filter -DGC_%,$(CPPFLAGS))
+
+# Position-independent twins of the command's objects. Both libraries are made of them, so that the
+# static one can go into an embedder's own shared object.
+pic_twins = $(patsubst $(BUILD)/%,$(LIBRARY)/%,$(1))
+LIBRARY_OBJECTS := $(call pic_twins,$(RUNTIME_OBJECTS) $(LIBRARY_VARIANTS:%=$(BUILD)/%.o))
+
+# $(1) is a variant, or `shared`.
+define pic_rule
+$(LIBRARY)/$(1)/%.o: %.c
+	@mkdir -p $$(@D)
+	$$(COMPILE) -fPIC -fno-semantic-interposition $$($(1)_DEFINES) -c $$< -o $$@
+endef
+$(foreach folder,shared $(LIBRARY_VARIANTS),$(eval $(call pic_rule,$(folder))))
+$(foreach variant,$(LIBRARY_VARIANTS), \
+  $(eval $(LIBRARY)/$(variant).o: $(call pic_twins,$($(variant)_OBJECTS)) ; $$(MERGE_OBJECTS)))
+
+# One object, so that linking any function brings in every collector's initializer, which nothing
+# refers to, and so that internal names cannot clash with an embedder's.
+$(LIBRARY)/gclab.o: $(LIBRARY_OBJECTS)
+	$(MERGE_OBJECTS)
+
+$(LIBRARY)/libgclab.a: $(LIBRARY)/gclab.o
+	$(AR) rcs $@ $<
+
+# The library's calls to its own functions go straight to them. Its data stays interposable, since
+# an executable with inlined paths holds the only live copy of what they read.
+$(LIBRARY)/$(SONAME): $(LIBRARY)/gclab.o scripts/install/symbols.map
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-Bsymbolic-functions \
+	  -Wl,--version-script=scripts/install/symbols.map $< $(RUNTIME_LIBS) -o $@
+
+# The headers as they are installed. The stamp stands for the whole folder.
+$(LIBRARY)/include.stamp: scripts/install/headers.py \
+                          $(wildcard include/gclab/*.h tls/*.h collectors/*/*.h collectors/*/build.mk)
+	rm -rf $(LIBRARY)/include
+	python3 $< $(LIBRARY)/include/gclab \
+	  $(foreach name,$(LIBRARY_COLLECTORS),$(foreach variant,$(call variants_of,$(name)), \
+	    '$(name) $(variant) $($(variant)_FLAGS)'))
+	touch $@
+
+library: $(LIBRARY)/libgclab.a $(LIBRARY)/$(SONAME) $(LIBRARY)/include.stamp
+
+# The Lisp interpreter, built as an embedder would. `lisp` takes a collector's name at run time, and
+# `lisp-VARIANT` has one inlined.
+LISP_PARTS := $(wildcard examples/lisp/*.[ch]) $(LIBRARY)/libgclab.a $(LIBRARY)/include.stamp
+EMBED = $(LINK) -std=c11 $(WARNINGS) -I$(LIBRARY)/include $(LIBRARY_DEFINES) \
+        $(filter %.c %.a,$^) $(RUNTIME_LIBS) -o $@
+
+$(BUILD)/examples/lisp: $(LISP_PARTS)
+	@mkdir -p $(@D)
+	$(EMBED)
+
+$(LIBRARY_VARIANTS:%=$(BUILD)/examples/lisp-%): $(BUILD)/examples/lisp-%: $(LISP_PARTS)
+	@mkdir -p $(@D)
+	$(EMBED) -DGC_INLINE_VARIANT=$*
+
+.PHONY: library
