@@ -18,6 +18,7 @@ static json_t *abilities_to_json(unsigned abilities) {
   } known[] = {{GC_MOVES_OBJECTS, "moves_objects"},
                {GC_WEAK_REFERENCES, "weak_references"},
                {GC_BOUNDED_HEAP, "bounded_heap"},
+               {GC_RESIZABLE_HEAP, "resizable_heap"},
                {GC_SHOWN_BY_DEFAULT, "shown_by_default"}};
   json_t *names = json_array();
   for (size_t i = 0; i < COUNT_OF(known); i++)

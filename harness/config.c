@@ -17,6 +17,12 @@ static gc_option *run_table_for(const workload_info *info) {
   return table;
 }
 
+static bool check_heap(const run_config *config, gc_error *error) {
+  return config_number(config, "heap") > 0 || config->collector->abilities & GC_RESIZABLE_HEAP ||
+         gc_fail(error, GC_BAD_INPUT, "%s cannot resize its heap; give heap a size such as 512M",
+                 config->collector->name);
+}
+
 bool config_init(run_config *config, const workload_info *info, const gc_collector_info *collector,
                  gc_error *error) {
   *config = (run_config){info, collector, memory_check(gc_options_new()), run_table_for(info)};
@@ -32,9 +38,10 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
                                config->run_table, collector->options, info->options};
   for (size_t i = 0; i < COUNT_OF(tables); i++)
     if (!gc_options_declare(config->options, tables[i], error)) return false;
+  gc_options_default_to(config->options, "heap", GC_DEFAULT_HEAP_BYTES);
   gc_options_default_to(config->options, "size", info->standard_size);
   gc_options_default_to(config->options, "ops", info->standard_ops);
-  return true;
+  return check_heap(config, error);
 }
 
 void config_release(run_config *config) {
@@ -47,7 +54,7 @@ bool config_set(run_config *config, const char *name, const char *text, gc_error
     return gc_fail(error, GC_BAD_INPUT, "%s on %s has no option '%s', which belongs to %s; drop it",
                    config->collector->name, config->workload->name, name,
                    catalog_option_owner(name));
-  if (gc_options_set(config->options, name, text, error)) return true;
+  if (gc_options_set(config->options, name, text, error)) return check_heap(config, error);
   if (gc_name_matches(name, "size"))
     gc_fail(error, error->status, "for %s, %s", config->workload->name, error->message);
   return false;

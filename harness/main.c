@@ -10,7 +10,8 @@
 #include <sys/prctl.h>
 
 static const command *const commands[] = {&command_list,    &command_run,   &command_compare,
-                                          &command_minheap, &command_sweep, &command_report};
+                                          &command_minheap, &command_sweep, &command_report,
+                                          &command_topology};
 
 static void print_overview(void) {
   puts("Usage: gclab COMMAND [ARGUMENT]...\n\nA testbed for garbage collectors.\n\nCommands:");

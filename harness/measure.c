@@ -4,6 +4,7 @@
 #include "record.h"
 
 #include <gclab/startup.h>
+#include <gclab/topology.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,19 +92,36 @@ static const mutator_result *deciding_result(const mutator_team *team, gc_status
   return &team->results[0];
 }
 
+static json_t *read_node_shares(void) {
+  double shares[GC_MAX_NODES];
+  if (!gc_heap_node_shares(shares)) return json_null();
+  size_t count = GC_MAX_NODES;
+  while (shares[count - 1] == 0) count--;
+  json_t *by_node = json_array();
+  for (size_t node = 0; node < count; node++)
+    json_array_append_new(by_node, json_real(shares[node]));
+  return by_node;
+}
+
 static json_t *run_on_heap(measurement *run) {
   mutator_team *team = &run->team;
   team->code = workload_find(team->config->workload->name, gc_heap_variant());
   gc_error refusal = {0};
   bool started = gc_host_start(team->meeting.parties, mutator_main, team, &refusal);
   gc_heap_stats stats = gc_heap_statistics();
+  json_t *node_shares = read_node_shares();
   gc_heap_destroy(); // No event arrives after this.
   gc_status status = status_from_flags(gc_end());
-  if (!started) return start_record(team->config, &refusal);
+  if (!started) {
+    json_decref(node_shares);
+    return start_record(team->config, &refusal);
+  }
 
   const mutator_result *result = deciding_result(team, status);
   json_t *record = start_record(team->config, &result->error);
   json_object_set_new(record, "variant", json_string(team->code->variant));
+  json_object_set_new(record, "heap_node_shares", node_shares);
+  record_set_count(record, "peak_heap_bytes", stats.peak_capacity_bytes);
   record_set_count(record, "slot_bytes", stats.slot_bytes);
   record_set_count(record, "side_table_bytes", stats.side_table_bytes);
   if (status == GC_OK || status == GC_OUT_OF_MEMORY)

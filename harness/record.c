@@ -29,6 +29,8 @@ static const char *const measured_keys[] = {"variant",
                                             "peak_rss_bytes",
                                             "slot_bytes",
                                             "side_table_bytes",
+                                            "peak_heap_bytes",
+                                            "heap_node_shares",
                                             "detail"};
 
 // JSON readers commonly stop at 63 bits, so a larger number, such as a seed, is written as text.
@@ -42,6 +44,7 @@ json_t *record_option_value(const gc_options *options, const gc_option *option) 
   if (option->type == GC_OPTION_CHOICE || option->type == GC_OPTION_TEXT)
     return text_to_json(gc_options_text(options, option->name));
   uint64_t value = gc_options_number(options, option->name);
+  if (option->choices && value == 0) return json_string(option->choices[0]);
   return option->type == GC_OPTION_FLAG ? json_boolean(value) : count_to_json(value);
 }
 

@@ -21,13 +21,17 @@ static gc_short_text time_of(const json_t *record, const char *key) {
   return out;
 }
 
+static bool is_resized(const json_t *record) {
+  return record_number(record, "heap_bytes") == 0;
+}
+
 static void print_work(const json_t *record, FILE *out) {
   const json_t *options = json_object_get(record, "options");
   double mutators = record_number(options, "mutators"), ops = record_number(options, "ops");
   fprintf(out, "%s under %s: size %.0f, %.0f operations on %.0f mutator%s, %s heap\n",
           record_text(record, "workload"), record_text(record, "collector"),
           record_number(options, "size"), ops, mutators, mutators == 1 ? "" : "s",
-          bytes_of(record, "heap_bytes").text);
+          is_resized(record) ? "automatic" : bytes_of(record, "heap_bytes").text);
   fprintf(out, "  time        %s elapsed, %s CPU, %.0f operations/s\n",
           time_of(record, "wall_s").text, time_of(record, "cpu_s").text,
           ops ? ops * mutators / record_number(record, "wall_s") : 0);
@@ -58,7 +62,14 @@ static void print_memory(const json_t *record, FILE *out) {
           bytes_of(record, "peak_rss_bytes").text);
   if (has(record, "side_table_bytes"))
     fprintf(out, ", %s of side tables", bytes_of(record, "side_table_bytes").text);
+  if (is_resized(record))
+    fprintf(out, "; the heap grew to %s", bytes_of(record, "peak_heap_bytes").text);
   fputc('\n', out);
+  const json_t *shares = json_object_get(record, "heap_node_shares");
+  for (size_t node = 0, count = json_array_size(shares); count > 1 && node < count; node++)
+    fprintf(out, "%s%.0f%% on node %zu%s", node ? ", " : "  heap pages  ",
+            100 * json_number_value(json_array_get(shares, node)), node,
+            node + 1 < count ? "" : "\n");
 }
 
 void record_print_summary(const json_t *record, FILE *out) {

@@ -24,37 +24,46 @@ static long long read_number(const char *folder, const char *name, int position)
   return number;
 }
 
-static unsigned quota_in(const char *folder, bool is_version_2) {
+static uint64_t cpu_quota_in(const char *folder, bool is_version_2) {
   long long quota = read_number(folder, is_version_2 ? "cpu.max" : "cpu.cfs_quota_us", 0);
   long long period = is_version_2 ? read_number(folder, "cpu.max", 1)
                                   : read_number(folder, "cpu.cfs_period_us", 0);
-  return quota > 0 && period > 0 ? (unsigned)((quota + period - 1) / period) : UINT_MAX;
+  return quota > 0 && period > 0 ? (uint64_t)((quota + period - 1) / period) : UINT64_MAX;
 }
 
-static unsigned tightest_quota(const char *root, char *group, bool is_version_2) {
-  unsigned tightest = UINT_MAX;
+static uint64_t memory_limit_in(const char *folder, bool is_version_2) {
+  long long bytes = read_number(folder, is_version_2 ? "memory.max" : "memory.limit_in_bytes", 0);
+  return bytes > 0 ? (uint64_t)bytes : UINT64_MAX;
+}
+
+typedef struct limit_search {
+  const char *root, *controller;
+  uint64_t (*limit_in)(const char *folder, bool is_version_2);
+  uint64_t tightest;
+} limit_search;
+
+static void search_upwards(limit_search *search, char *group, bool is_version_2) {
   for (;;) {
     char folder[PATH_MAX];
-    (void)snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, is_version_2 ? "" : "/cpu",
-                   group);
-    unsigned quota = quota_in(folder, is_version_2);
-    if (quota < tightest) tightest = quota;
+    (void)snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", search->root,
+                   is_version_2 ? "" : search->controller, group);
+    uint64_t limit = search->limit_in(folder, is_version_2);
+    if (limit < search->tightest) search->tightest = limit;
     char *last_part = strrchr(group, '/');
-    if (!last_part) return tightest;
+    if (!last_part) return;
     *last_part = '\0';
   }
 }
 
-static bool lists_cpu(char *controllers) {
+static bool lists(char *controllers, const char *wanted) {
   for (const char *name; (name = strsep(&controllers, ","));)
-    if (strcmp(name, "cpu") == 0) return true;
+    if (strcmp(name, wanted) == 0) return true;
   return false;
 }
 
-unsigned cgroup_cpu_quota(const char *root) {
-  unsigned tightest = UINT_MAX;
-  FILE *groups = open_in(root, "proc/self/cgroup");
-  if (!groups) return tightest;
+static uint64_t tightest_limit(limit_search search) {
+  FILE *groups = open_in(search.root, "proc/self/cgroup");
+  if (!groups) return search.tightest;
   // Each line is ID:CONTROLLERS:PATH, and version 2 names no controllers.
   for (char line[PATH_MAX / 2]; fgets(line, sizeof line, groups);) {
     char *rest = line;
@@ -63,10 +72,17 @@ unsigned cgroup_cpu_quota(const char *root) {
     char *group = strsep(&rest, "\n");
     if (!group) continue;
     bool is_version_2 = *controllers == '\0';
-    if (!is_version_2 && !lists_cpu(controllers)) continue;
-    unsigned quota = tightest_quota(root, group, is_version_2);
-    if (quota < tightest) tightest = quota;
+    if (is_version_2 || lists(controllers, search.controller))
+      search_upwards(&search, group, is_version_2);
   }
   (void)fclose(groups);
-  return tightest;
+  return search.tightest;
+}
+
+unsigned cgroup_cpu_quota(const char *root) {
+  return (unsigned)tightest_limit((limit_search){root, "cpu", cpu_quota_in, UINT_MAX});
+}
+
+uint64_t cgroup_memory_limit(const char *root) {
+  return tightest_limit((limit_search){root, "memory", memory_limit_in, UINT64_MAX});
 }

@@ -2,7 +2,9 @@
 
 #include "runtime/handles.h"
 #include "runtime/memory.h"
+#include "runtime/placement.h"
 #include "runtime/race.h"
+#include "runtime/sizing.h"
 #include "runtime/threads.h"
 #include "runtime/topology.h"
 
@@ -37,8 +39,24 @@ const gc_collector_info *gc_collector_at(size_t index) {
   return NULL;
 }
 
+static bool choose_heap_size(const gc_heap_config *config, gc_error *error) {
+  const gc_collector *named = registered;
+  while (named && strcmp(named->info->name, config->collector) != 0) named = named->next;
+  if (!named)
+    return gc_fail(error, GC_BAD_INPUT, "there is no collector named '%s'", config->collector);
+  bool can_resize = named->info->abilities & GC_RESIZABLE_HEAP;
+  if (!gc_options_has_value(config->options, "heap"))
+    gc_options_default_to(config->options, "heap", can_resize ? 0 : GC_DEFAULT_HEAP_BYTES);
+  size_t bytes = gc_options_number(config->options, "heap");
+  the_heap.is_resizable = bytes == 0;
+  the_heap.bytes = the_heap.is_resizable ? sizing_limit_bytes() : bytes;
+  sizing_reset(config->options);
+  return can_resize || !the_heap.is_resizable ||
+         gc_fail(error, GC_BAD_INPUT, "%s cannot resize its heap; give heap a size such as 512M",
+                 config->collector);
+}
+
 static bool create_first_variant_that_can(const gc_heap_config *config, gc_error *error) {
-  gc_fail(error, GC_BAD_INPUT, "there is no collector named '%s'", config->collector);
   for (const gc_collector *collector = registered; collector; collector = collector->next) {
     if (strcmp(collector->info->name, config->collector) != 0) continue;
     the_heap.collector = collector;
@@ -60,11 +78,10 @@ bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
   if (the_heap.collector)
     return gc_fail(error, GC_BAD_INPUT, "this process already has a heap; destroy it first");
   gc_options *options = config->options;
-  if (!topology_load(gc_options_text(options, "bind"), error)) return false;
+  if (!topology_load_for_heap(options, error)) return false;
   gc_options_default_to(options, "gc_threads", topology_usable_cpus());
   the_heap = (heap_state){
       .config = *config,
-      .bytes = gc_options_number(options, "heap"),
       .gc_threads = (unsigned)gc_options_number(options, "gc_threads"),
       .verify = gc_options_number(options, "verify"),
       .stress = gc_options_number(options, "stress"),
@@ -74,7 +91,9 @@ bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
   memory_reset_peak();
   threads_reset();
   race_reset(the_heap.stress, gc_options_number(options, "seed"));
-  if (create_first_variant_that_can(config, error)) return true;
+  if (choose_heap_size(config, error) && placement_configure(options, the_heap.bytes, error) &&
+      create_first_variant_that_can(config, error))
+    return true;
   forget_heap();
   return false;
 }
@@ -92,6 +111,8 @@ const char *gc_heap_variant(void) {
 
 gc_heap_stats gc_heap_statistics(void) {
   return (gc_heap_stats){.heap_bytes = the_heap.bytes,
+                         .capacity_bytes = sizing_capacity(),
+                         .peak_capacity_bytes = sizing_peak_capacity(),
                          .slot_bytes = the_heap.collector->slot_bytes,
                          .live_bytes = last_live_bytes,
                          .side_table_bytes = memory_peak_table_bytes()};
@@ -116,7 +137,8 @@ void heap_report_live(size_t live_bytes) {
 }
 
 bool heap_is_poor_yield(size_t freed_bytes) {
-  return freed_bytes * 100 < the_heap.bytes * THRASHING_PERCENT;
+  return sizing_capacity() == the_heap.bytes &&
+         freed_bytes * 100 < the_heap.bytes * THRASHING_PERCENT;
 }
 
 bool heap_is_thrashing(size_t freed_bytes) {

@@ -8,9 +8,9 @@ typedef struct heap_state {
   gc_heap_config config;
   const gc_collector *collector;
   gc_heap_layout layout;
-  size_t bytes;
+  size_t bytes; // If it is resizable, the most that it may grow to. See sizing.h.
   unsigned gc_threads;
-  bool verify, stress;
+  bool is_resizable, verify, stress;
 } heap_state;
 
 // Constant from gc_heap_create to gc_heap_destroy.
@@ -22,7 +22,7 @@ bool heap_has_forced_collection(void);
 // Reports what a collection found to be live, having traced the whole heap.
 void heap_report_live(size_t live_bytes);
 
-// Whether this is under 2% of the heap.
+// Whether this is under 2% of a heap that cannot grow.
 bool heap_is_poor_yield(size_t freed_bytes);
 
 // Reports a full collection that allocation forced, and says whether the heap now counts as full:

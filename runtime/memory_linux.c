@@ -1,11 +1,11 @@
 #include "runtime/memory.h"
 
+#include "runtime/cgroup.h"
 #include "runtime/cpu.h"
 #include "runtime/heap.h"
+#include "runtime/placement.h"
 
 #include <errno.h>
-#include <numa.h>
-#include <numaif.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,25 +66,14 @@ static bool refuse(gc_error *error, const char *what, size_t bytes) {
                  what, cause);
 }
 
-// Where NUMA calls are missing or forbidden the default quietly does without them.
-static bool place_on_nodes(const mapping *range, gc_error *error) {
-  const gc_options *options = the_heap.config.options;
-  if (strcmp(gc_options_text(options, "numa"), "off") == 0) return true;
-  bool placed = numa_available() >= 0;
-  if (placed) {
-    struct bitmask *nodes = numa_get_mems_allowed();
-    placed = numa_bitmask_weight(nodes) == 1 || mbind(range->start, range->bytes, MPOL_INTERLEAVE,
-                                                      nodes->maskp, nodes->size + 1, 0) == 0;
-    numa_bitmask_free(nodes);
-  }
-  if (placed || !gc_options_given(options, "numa")) return true;
-  return gc_fail(error, GC_ERROR, "this system does not allow NUMA placement; use numa=off");
+static bool is_pretouched(void) {
+  return option("pretouch") && !the_heap.is_resizable;
 }
 
-static bool prepare(const mapping *range, size_t touched_bytes, gc_error *error) {
+static bool prepare(const mapping *range, size_t touched_bytes, bool is_heap, gc_error *error) {
   madvise(range->start, range->bytes, option("huge_pages") ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-  if (!place_on_nodes(range, error)) return false;
-  if (!option("pretouch")) return true;
+  if (!placement_apply(range->start, range->bytes, is_heap, error)) return false;
+  if (!is_pretouched()) return true;
   size_t step = page_bytes();
   for (size_t offset = 0; offset < touched_bytes; offset += step)
     ((volatile char *)range->start)[offset] = 0;
@@ -95,9 +84,10 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
                      gc_error *error) {
   // Touching more than the machine has would end with the kernel killing the process.
   size_t machine_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
-  if (option("pretouch") && touched_bytes > machine_bytes)
+  if (cgroup_memory_limit("") < machine_bytes) machine_bytes = cgroup_memory_limit("");
+  if (is_pretouched() && touched_bytes > machine_bytes)
     return gc_fail(error, GC_ERROR,
-                   "cannot touch a heap of %zu MiB on a machine with %zu MiB; use a smaller heap, "
+                   "cannot touch a heap of %zu MiB with %zu MiB of memory; use a smaller heap, "
                    "or pretouch=off",
                    touched_bytes >> 20, machine_bytes >> 20);
   bytes = gc_align_up(bytes, page_bytes());
@@ -108,7 +98,7 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
                    bytes >> 20, (size_t)(address_limit >> 30));
   if (!start) return refuse(error, "the heap", bytes);
   *heap = (mapping){start, bytes};
-  return prepare(heap, touched_bytes, error);
+  return prepare(heap, touched_bytes, true, error);
 }
 
 void memory_unmap_heap(mapping *heap) {
@@ -134,7 +124,7 @@ bool memory_map_table(mapping *table, size_t bytes, size_t touched_bytes, gc_err
   if (!start) return refuse(error, "the collector's tables", bytes);
   *table = (mapping){start, bytes};
   count_table_bytes(bytes, 0);
-  return prepare(table, touched_bytes < bytes ? touched_bytes : bytes, error);
+  return prepare(table, touched_bytes < bytes ? touched_bytes : bytes, false, error);
 }
 
 void memory_unmap_table(mapping *table) {

@@ -55,6 +55,10 @@ static bool read_size(const char *text, wide *value) {
 
 static bool parse_number(const gc_option *option, const char *text, uint64_t *value,
                          gc_error *error) {
+  if (option->choices && gc_name_matches(text, option->choices[0])) {
+    *value = 0;
+    return true;
+  }
   bool is_size = option->type == GC_OPTION_SIZE, is_negative = *text == '-';
   wide number;
   if (!(is_size ? read_size : read_integer)(text + is_negative, &number))
@@ -117,6 +121,10 @@ static void append(gc_short_text *out, const char *text) {
 
 gc_short_text gc_option_format(const gc_option *option, uint64_t value) {
   gc_short_text out = {""};
+  if (option->choices && value == 0) {
+    append(&out, option->choices[0]);
+    return out;
+  }
   if (option->type == GC_OPTION_SIZE) return gc_size_format(value);
   if (option->type == GC_OPTION_INTEGER) snprintf(out.text, sizeof out.text, "%" PRIu64, value);
   if (option->type == GC_OPTION_FLAG) append(&out, flag_words[value != 0]);

@@ -4,6 +4,7 @@
 #include "runtime/cpu.h"
 #include "runtime/events.h"
 #include "runtime/heap.h"
+#include "runtime/topology.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -190,12 +191,14 @@ bool gc_thread_attach(gc_error *error) {
   pthread_mutex_unlock(&threads.membership);
   gc_tls_set(GC_TLS_MUTATOR, self);
   start_running_and_unlock(self);
+  topology_bind_mutator(self->id);
   return true;
 }
 
 void gc_thread_detach(void) {
   mutator *self = mutator_current();
   gc_blocking_begin();
+  topology_unbind_mutator();
 
   pthread_mutex_lock(&threads.membership);
   pthread_mutex_lock(&threads.lock);

@@ -2,13 +2,18 @@
 #ifndef RUNTIME_TOPOLOGY_H
 #define RUNTIME_TOPOLOGY_H
 
-#include <gclab/base.h>
+#include <gclab/topology.h>
 
 #include <pthread.h>
 
 // `bind` is "none", "compact" or "spread", as for the option of that name.
 bool topology_load(const char *bind, gc_error *error);
+
+// The same with all of a heap's options. It fails if a binding that was asked for is forbidden.
+bool topology_load_for_heap(const gc_options *options, gc_error *error);
 void topology_unload(void);
+
+const gc_topology *topology_plan(void);
 
 // The processors in the affinity mask, or the CPU quota rounded up if that is less.
 unsigned topology_usable_cpus(void);
@@ -29,5 +34,9 @@ bool topology_start_worker(pthread_t *thread, unsigned index, worker_binding bin
 
 // Whether the caller is running on the processor that BIND_TO_PROCESSOR gives this worker.
 bool topology_is_on_processor_of(unsigned index);
+
+// Binds the calling thread as the option `bind_mutators` says, and gives it its own mask back.
+void topology_bind_mutator(unsigned index);
+void topology_unbind_mutator(void);
 
 #endif

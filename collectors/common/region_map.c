@@ -28,28 +28,40 @@ bool region_map_is_free(const region_map *map, size_t index) {
   return bitmap_test(map->free_bits, index);
 }
 
-size_t region_map_find(region_map *map, size_t length) {
+static size_t next_with(const region_map *map, size_t first, size_t end, bool is_free) {
+  size_t found = bitmap_find(map->free_bits, first, gc_align_up(end, WORD_BITS), is_free);
+  return found < end ? found : end;
+}
+
+size_t region_map_find_between(region_map *map, size_t length, size_t first, size_t end) {
   if (length > map->free_count) return NO_REGION;
-  size_t end = padded_count(map), found = NO_REGION;
-  map->lowest_free = bitmap_find(map->free_bits, map->lowest_free, end, true);
-  if (length == 1) return map->lowest_free;
-  for (size_t run = map->lowest_free; run < end;) {
-    size_t run_end = bitmap_find(map->free_bits, run, end, false);
+  if (end > map->count) end = map->count;
+  map->lowest_free = next_with(map, map->lowest_free, map->count, true);
+  size_t found = NO_REGION;
+  size_t run = next_with(map, first > map->lowest_free ? first : map->lowest_free, end, true);
+  if (length == 1 && run < end) return run;
+  while (run < end) {
+    size_t run_end = next_with(map, run, end, false);
     if (run_end - run >= length) found = run_end - length;
-    run = bitmap_find(map->free_bits, run_end, end, true);
+    run = next_with(map, run_end, end, true);
   }
   return found;
+}
+
+size_t region_map_find(region_map *map, size_t length) {
+  return region_map_find_between(map, length, 0, map->count);
+}
+
+size_t region_map_last_below(const region_map *map, size_t end) {
+  size_t word = (end - 1) / WORD_BITS;
+  uint64_t bits = map->free_bits[word] & bitmap_run_in_word(0, end - word * WORD_BITS);
+  while (!bits) bits = map->free_bits[--word];
+  return word * WORD_BITS + WORD_BITS - 1 - (size_t)__builtin_clzll(bits);
 }
 
 void region_map_take_at(region_map *map, size_t index) {
   map->free_bits[index / WORD_BITS] &= ~((uint64_t)1 << index % WORD_BITS);
   map->free_count--;
-}
-
-size_t region_map_take(region_map *map, size_t length) {
-  size_t first = region_map_find(map, length);
-  for (size_t i = 0; first != NO_REGION && i < length; i++) region_map_take_at(map, first + i);
-  return first;
 }
 
 void region_map_release(region_map *map, size_t first, size_t length) {

@@ -26,8 +26,11 @@ void region_map_destroy(region_map *map);
 // The first of `length` free regions in a row, or NO_REGION.
 size_t region_map_find(region_map *map, size_t length);
 
-// The same, and takes them.
-size_t region_map_take(region_map *map, size_t length);
+// The same, among the regions from `first` to before `end`.
+size_t region_map_find_between(region_map *map, size_t length, size_t first, size_t end);
+
+// The highest free region below `end`. There must be one.
+size_t region_map_last_below(const region_map *map, size_t end);
 
 void region_map_take_at(region_map *map, size_t index);
 void region_map_release(region_map *map, size_t first, size_t length);

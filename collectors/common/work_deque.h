@@ -48,6 +48,7 @@ typedef struct work_deque {
   _Alignas(CACHE_LINE) work_stack stack;
   _Alignas(CACHE_LINE) pthread_mutex_t lock;
   atomic_size_t shared_count; // Written under the lock.
+  atomic_uint slice;          // Where its owner was running when it last shared. See placement.h.
   uintptr_t shared[MAX_SHARED_ENTRIES];
 } work_deque;
 

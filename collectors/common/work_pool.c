@@ -1,6 +1,7 @@
 #include "collectors/common/work_pool.h"
 
 #include "runtime/memory.h"
+#include "runtime/placement.h"
 #include "runtime/race.h"
 #include "runtime/spin.h"
 
@@ -41,13 +42,17 @@ void work_pool_finish(work_pool *pool) {
   if (--pool->busy == 0) wake(pool, pthread_cond_broadcast);
 }
 
-// Starts after the thief, so that thieves spread over their victims.
+// Prefers one on the thief's own node. Starts after the thief, so that thieves spread out.
 static work_deque *find_victim(work_pool *pool, const work_deque *thief) {
+  unsigned own_slice = placement_own_slice();
+  work_deque *remote = NULL;
   for (size_t step = 1; step < pool->size; step++) {
     work_deque *victim = &pool->deques[((size_t)(thief - pool->deques) + step) % pool->size];
-    if (work_deque_has_shared(victim)) return victim;
+    if (!work_deque_has_shared(victim)) continue;
+    if (victim->slice == own_slice) return victim;
+    if (!remote) remote = victim;
   }
-  return NULL;
+  return remote;
 }
 
 static void sleep_until_news(work_pool *pool, const work_deque *thief) {
@@ -85,6 +90,7 @@ bool work_pool_balance(work_pool *pool, work_deque *own) {
   race_point("pool: balancing");
   unsigned busy = pool->busy;
   if (busy >= pool->active || work_stack_size(&own->stack) < MIN_STACK_TO_SHARE) return busy == 1;
+  own->slice = placement_own_slice();
   work_deque_share(own);
   wake(pool, pthread_cond_signal);
   return false;

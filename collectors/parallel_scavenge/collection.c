@@ -9,10 +9,12 @@
 #include "runtime/events.h"
 #include "runtime/heap.h"
 #include "runtime/race.h"
+#include "runtime/sizing.h"
 #include "runtime/verifier.h"
 
 static const policy *chosen_policy;
 static size_t eden_limit; // In regions.
+static size_t used_after_full;
 
 // Written in pauses.
 static struct collection_counts {
@@ -37,6 +39,7 @@ bool collection_create(const gc_options *options, gc_error *error) {
                   : is_classic    ? &classic_policy
                                   : &adaptive_policy;
   counts = (struct collection_counts){0};
+  used_after_full = 0;
   if (!chosen_policy->create(options, error)) return false;
   start_eden();
   return true;
@@ -80,7 +83,15 @@ static size_t live_eden_bytes(void) {
   return bytes;
 }
 
-static void collect_full(bool squeeze) {
+static void resize(const request *asked, size_t used_before, uint64_t start_ns) {
+  size_t consumed = used_before > used_after_full ? used_before - used_after_full : 0;
+  used_after_full = space_used_bytes();
+  sizing_sample sample = {used_after_full + regions_to_bytes(asked->regions), consumed,
+                          .collection_ns = gc_now_ns() - start_ns};
+  region_pool_resize(&the_space.pool, sizing_choose(sample));
+}
+
+static void collect_full(const request *asked, bool squeeze) {
   uint64_t start_ns = gc_now_ns();
   size_t used_before = space_used_bytes();
   size_t live_guess = counts.full ? gc_heap_statistics().live_bytes : used_before / 2;
@@ -90,6 +101,7 @@ static void collect_full(bool squeeze) {
   plan_make(squeeze);
   outcome result = {.live_bytes = the_plan.live_bytes, .live_eden_bytes = live_eden_bytes()};
   compact_run();
+  resize(asked, used_before, start_ns);
 
   counts.full++;
   counts.squeezes += squeeze;
@@ -102,16 +114,16 @@ static void collect_full(bool squeeze) {
 }
 
 static bool can_meet(const request *asked) {
-  return region_map_find(&the_space.free, asked->regions) != NO_REGION;
+  return region_pool_find(&the_space.pool, asked->regions) != NO_REGION;
 }
 
 static void collect_full_for(request *asked, bool is_forced_by_allocation) {
   // Free memory in pieces too small for the request is part of the yield, once it is joined up.
   size_t free_before = can_meet(asked) ? space_free_bytes() : 0;
-  collect_full(the_heap.stress && race_random(4) == 0);
+  collect_full(asked, the_heap.stress && race_random(4) == 0);
   if (asked->regions == 0) return;
   if (!can_meet(asked) && regions_to_bytes(asked->regions) + the_plan.live_bytes <= the_heap.bytes)
-    collect_full(true);
+    collect_full(asked, true);
   asked->is_refused = !can_meet(asked) || (is_forced_by_allocation &&
                                            heap_is_thrashing(space_free_bytes() - free_before));
 }

@@ -36,7 +36,8 @@ static const gc_collector_info info = {
     .name = "parallel_scavenge",
     .summary = "Parallel generational copying, with a compacting full collection",
     .model = "hotspot-parallel",
-    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_SHOWN_BY_DEFAULT,
+    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_RESIZABLE_HEAP |
+                 GC_SHOWN_BY_DEFAULT,
     .options = options_table,
 };
 

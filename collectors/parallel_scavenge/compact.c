@@ -120,6 +120,7 @@ static void rebuild_spaces(void) {
     const destination *filled = &the_plan.destinations[i];
     space_take_at(filled->first, filled->bytes, filled->is_large ? REGION_OLD_LARGE : REGION_OLD);
   }
+  region_pool_settle(&the_space.pool);
   the_space.young_count = 0;
   cards_clean_all();
 }

@@ -2,6 +2,7 @@
 
 #include "collectors/common/density.h"
 #include "collectors/parallel_scavenge/workers.h"
+#include "runtime/placement.h"
 
 // What compaction costs, in units of marking one byte: to move a byte, and to update the slots in a
 // byte of the heap, which is needed everywhere once anything moves. Moving is priced low, because
@@ -54,7 +55,7 @@ static void count_live_bytes(size_t index, unsigned worker) {
 }
 
 static size_t choose_class_count(density_census *census) {
-  size_t free_regions = the_space.region_count;
+  size_t free_regions = the_space.pool.capacity;
   the_plan.live_bytes = 0;
   for (size_t i = 0; i < the_space.region_count; i++) {
     size_t bytes = the_plan.moves[i].live_bytes;
@@ -123,12 +124,16 @@ static void form_chains(bool squeeze) {
   if (length < MIN_CHAIN_REGIONS) length = MIN_CHAIN_REGIONS;
   the_plan.chain_count = the_plan.destination_count = 0;
   chain_cursor cursor = {0};
+  unsigned slice = 0;
   for (size_t position = 0; position < the_plan.moving_count; position++) {
-    if (position % length == 0) {
+    size_t index = the_plan.moving[position];
+    // A chain stays on one node, so that its objects do.
+    unsigned previous_slice = slice;
+    slice = placement_slice_at(regions_to_bytes(index));
+    if (position % length == 0 || (slice != previous_slice && !squeeze)) {
       the_plan.chain_starts[the_plan.chain_count++] = position;
       cursor = (chain_cursor){.takes_any_region = squeeze, .next = position};
     }
-    size_t index = the_plan.moving[position];
     (role_is_large(region_role_at(index)) ? place_large : place_small)(&cursor, index);
   }
   the_plan.chain_starts[the_plan.chain_count] = the_plan.moving_count;

@@ -60,7 +60,7 @@ static double parallelism(void) {
 }
 
 static double old_ns_per_byte(void) {
-  double heap = (double)the_heap.bytes;
+  double heap = (double)space_capacity_bytes();
   if (state.full_ns > 0) return state.full_ns / fmax(heap - state.live_bytes, heap / 100);
   double live = fmin((double)space_used_bytes(), heap / 2);
   return live * FULL_NS_PER_BYTE / parallelism() / (heap - live);
@@ -109,7 +109,7 @@ static decision decide(void) {
 // A larger eden gives more objects time to die, and a smaller one stays in cache.
 static void resize_nursery(void) {
   if (state.scavenge_ns_per_eden_byte > CACHE_GAIN_NS_PER_BYTE) {
-    state.nursery_bytes = fmin(state.nursery_bytes * 1.25, (double)the_heap.bytes);
+    state.nursery_bytes = fmin(state.nursery_bytes * 1.25, (double)space_capacity_bytes());
   } else if (state.scavenge_ns_per_eden_byte < CACHE_GAIN_NS_PER_BYTE / 2) {
     state.nursery_bytes = fmin(state.nursery_bytes, largest_nursery()) / 1.25;
   }
@@ -156,10 +156,10 @@ static void learn(const decision *decided, const outcome *result) {
 
   state.nursery_bytes = fmax(state.nursery_bytes, smallest_nursery());
   double nursery = fmin(state.nursery_bytes, largest_nursery());
-  bool will_scavenge = !was_turned_down && nursery >= (double)the_heap.bytes / 256 &&
+  bool will_scavenge = !was_turned_down && nursery >= (double)space_capacity_bytes() / 256 &&
                        expected_loss_ns(nursery, 0) <= fmax(state.balance_ns, 0);
   state.skipped_bytes = will_scavenge ? 0 : fmax(2 * state.skipped_bytes, 8 * state.nursery_bytes);
-  state.skipped_bytes = fmin(state.skipped_bytes, (double)the_heap.bytes);
+  state.skipped_bytes = fmin(state.skipped_bytes, (double)space_capacity_bytes());
 }
 
 static size_t next_eden_bytes(void) {

@@ -3,23 +3,26 @@
 #include "collectors/parallel_scavenge/policy.h"
 
 #include "collectors/parallel_scavenge/space.h"
-#include "runtime/heap.h"
 
-static size_t eden_bytes, last_survived_bytes, last_promoted_bytes;
-static scavenge_limits limits;
+static size_t eden_percent, survivor_percent, last_survived_bytes, last_promoted_bytes;
+static unsigned tenuring_age;
 
 static bool create(const gc_options *options, gc_error *error) {
-  eden_bytes = the_heap.bytes / 100 * gc_options_number(options, "eden_percent");
-  size_t survivor_bytes = the_heap.bytes / 100 * gc_options_number(options, "survivor_percent");
-  limits = (scavenge_limits){(unsigned)gc_options_number(options, "tenuring_age"),
-                             regions_for(survivor_bytes)};
+  eden_percent = gc_options_number(options, "eden_percent");
+  survivor_percent = gc_options_number(options, "survivor_percent");
+  tenuring_age = (unsigned)gc_options_number(options, "tenuring_age");
   last_survived_bytes = last_promoted_bytes = 0;
-  return eden_bytes + 2 * survivor_bytes < the_heap.bytes ||
+  return eden_percent + 2 * survivor_percent < 100 ||
          gc_fail(error, GC_BAD_INPUT,
                  "eden_percent and twice survivor_percent leave no old space; lower one of them");
 }
 
+static size_t percent_of_heap(size_t percent) {
+  return space_capacity_bytes() / 100 * percent;
+}
+
 static decision decide(void) {
+  scavenge_limits limits = {tenuring_age, regions_for(percent_of_heap(survivor_percent))};
   if (space_free_bytes() <= last_promoted_bytes + regions_to_bytes(limits.survivor_regions))
     return (decision){.kind = COLLECT_FULL};
   card_survey cards = cards_survey();
@@ -35,7 +38,7 @@ static void learn(const decision *decided, const outcome *result) {
 }
 
 static size_t next_eden_bytes(void) {
-  return eden_bytes;
+  return percent_of_heap(eden_percent);
 }
 
 const policy classic_policy = {create, decide, learn, next_eden_bytes};

@@ -22,14 +22,13 @@ bool space_create(size_t heap_bytes, gc_error *error) {
   the_space.regions = table_new(count * sizeof(region));
   the_space.roles = memset(table_new(count), REGION_FREE, count);
   the_space.young = table_new(count * sizeof(uint32_t));
-  region_map_init(&the_space.free, count);
-  region_map_release(&the_space.free, 0, count);
+  region_pool_init(&the_space.pool, the_space.heap.start, shift, count);
   return true;
 }
 
 void space_destroy(void) {
   size_t count = the_space.region_count;
-  region_map_destroy(&the_space.free);
+  region_pool_destroy(&the_space.pool);
   table_free(the_space.young, count * sizeof(uint32_t));
   table_free(the_space.roles, count);
   table_free(the_space.regions, count * sizeof(region));
@@ -44,8 +43,8 @@ static void set_role(size_t index, region_role role) {
 void space_take_at(size_t first, size_t bytes, region_role role) {
   size_t length = regions_for(bytes);
   char *end = region_start(first) + bytes;
+  region_pool_take_at(&the_space.pool, first, length);
   for (size_t i = first; i < first + length; i++) {
-    region_map_take_at(&the_space.free, i);
     set_role(i, i == first ? role : REGION_LARGE_TAIL);
     the_space.regions[i] = (region){.top = end < region_start(i + 1) ? end : region_start(i + 1),
                                     .indexed_top = region_start(i),
@@ -56,15 +55,17 @@ void space_take_at(size_t first, size_t bytes, region_role role) {
 }
 
 size_t space_take(size_t bytes, region_role role) {
-  size_t first = region_map_find(&the_space.free, regions_for(bytes));
-  if (first != NO_REGION) space_take_at(first, bytes, role);
+  size_t first = region_pool_find(&the_space.pool, regions_for(bytes));
+  if (first == NO_REGION) return NO_REGION;
+  space_take_at(first, bytes, role);
+  region_pool_settle(&the_space.pool);
   return first;
 }
 
 void space_release(size_t first) {
   size_t length = the_space.regions[first].run_length;
   memset(&the_space.roles[first], REGION_FREE, length);
-  region_map_release(&the_space.free, first, length);
+  region_pool_release(&the_space.pool, first, length);
 }
 
 void space_make_old(size_t first) {

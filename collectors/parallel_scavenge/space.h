@@ -4,7 +4,7 @@
 #ifndef PARALLEL_SCAVENGE_SPACE_H
 #define PARALLEL_SCAVENGE_SPACE_H
 
-#include "collectors/common/region_map.h"
+#include "collectors/common/region_pool.h"
 #include "runtime/memory.h"
 
 #include <gclab/collector.h>
@@ -42,7 +42,7 @@ typedef struct space {
   uint8_t *roles; // Apart from the regions, because a scavenge reads one for every reference.
 
   pthread_mutex_t lock; // Guards the rest, outside a pause and among its workers.
-  region_map free;
+  region_pool pool;
   uint32_t *young; // The first region of each young run.
   size_t young_count;
   size_t eden_regions; // Taken by mutators since the last collection.
@@ -90,11 +90,15 @@ GC_INLINE gc_object *region_large_object(size_t index) {
 }
 
 static inline size_t space_free_bytes(void) {
-  return regions_to_bytes(the_space.free.free_count);
+  return regions_to_bytes(region_pool_free_count(&the_space.pool));
 }
 
 static inline size_t space_used_bytes(void) {
-  return regions_to_bytes(the_space.region_count) - space_free_bytes();
+  return regions_to_bytes(the_space.pool.used);
+}
+
+static inline size_t space_capacity_bytes(void) {
+  return regions_to_bytes(the_space.pool.capacity);
 }
 
 // The functions below need the lock, unless the caller is alone in a pause.
@@ -102,7 +106,7 @@ static inline size_t space_used_bytes(void) {
 // Takes regions for `bytes` and returns the first, or NO_REGION.
 size_t space_take(size_t bytes, region_role role);
 
-// The same, for regions that the caller knows to be free.
+// The same, for regions that the caller knows to be free. The pool must be settled after.
 void space_take_at(size_t first, size_t bytes, region_role role);
 
 // Frees a region, or a large object's run.

@@ -3,6 +3,7 @@
 #include "runtime/events.h"
 #include "runtime/heap.h"
 #include "runtime/race.h"
+#include "runtime/sizing.h"
 #include "runtime/threads.h"
 #include "runtime/topology.h"
 
@@ -81,7 +82,7 @@ static size_t stripe_count(const job *running) {
 static void finish_seed(const job *running, unsigned worker) {
   if (!running->drain) return;
   running->drain(worker);
-  if (work_stack_bytes(worker_stack(worker)) > the_heap.bytes / KEPT_STACK_HEAP_SHARE)
+  if (work_stack_bytes(worker_stack(worker)) > sizing_capacity() / KEPT_STACK_HEAP_SHARE)
     has_outsize_stack = true;
   work_pool_finish(&the_workers.pool);
 }

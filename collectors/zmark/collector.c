@@ -22,7 +22,8 @@ static const gc_collector_info info = {
     .name = "zmark",
     .summary = "Concurrent generational marking and relocation, with colored pointers",
     .model = "hotspot-z",
-    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_SHOWN_BY_DEFAULT,
+    .abilities = GC_MOVES_OBJECTS | GC_WEAK_REFERENCES | GC_BOUNDED_HEAP | GC_RESIZABLE_HEAP |
+                 GC_SHOWN_BY_DEFAULT,
     .options = options_table,
 };
 

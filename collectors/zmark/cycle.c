@@ -93,6 +93,7 @@ static void relocate(cycle *self) {
 
 static void cycle_end(const cycle *self, const char *name) {
   if (the_settings.is_aborting) return;
+  allocator_resize(gc_now_ns() - self->start_ns);
   pause_to_verify();
   event_end_cycle(generation_name(self->subject->id), name, self->start_ns, self->used_before,
                   allocator_report().used_bytes);

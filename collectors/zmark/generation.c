@@ -24,8 +24,9 @@ bool generations_create(gc_error *error) {
         .discovered_lock = PTHREAD_MUTEX_INITIALIZER,
         .forwarding_table = table_new(table_bytes()),
         .relocation_set = table_new(table_bytes()),
-        .shared_target = {.lock = PTHREAD_MUTEX_INITIALIZER},
     };
+    for (unsigned slice = 0; slice < placement_slice_count(); slice++)
+      pthread_mutex_init(&generations[id].shared_targets[slice].lock, NULL);
     stripes_init(&generations[id].stripes);
     // Many programs never relocate an old page.
     size_t touched_blocks = id == YOUNG ? the_heap.bytes / BLOCK_BYTES : 0;

@@ -7,6 +7,7 @@
 #include "collectors/zmark/pages.h"
 #include "collectors/zmark/script.h"
 #include "collectors/zmark/stripes.h"
+#include "runtime/placement.h"
 
 typedef struct forwarding forwarding;
 
@@ -38,7 +39,8 @@ typedef struct generation {
   mapping groups;                          // By block.
   forwarding **relocation_set;
   size_t relocation_count;
-  relocation_target shared_target; // For all but the relocation's own workers.
+  // For all but the relocation's own workers, by slice of the heap. See placement.h.
+  relocation_target shared_targets[GC_MAX_NODES];
 } generation;
 
 extern generation generations[GENERATION_COUNT];

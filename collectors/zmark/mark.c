@@ -91,8 +91,17 @@ static bool drain(marker *self) {
   return false;
 }
 
+static bool steal_on_own_node(marker *self) {
+  for (unsigned from = 0, own = placement_own_slice(); from < MAX_STRIPES; from++)
+    if (self->marked->stripes.publishers[from] == own &&
+        mark_stacks_take_shared(self->stacks, self->home, from))
+      return true;
+  return false;
+}
+
 static bool steal(marker *self) {
   if (mark_stacks_take_own(self->stacks, self->home)) return true;
+  if (placement_slice_count() > 1 && steal_on_own_node(self)) return true;
   for (unsigned step = 1; step <= MAX_STRIPES; step++)
     if (mark_stacks_take_shared(self->stacks, self->home, (self->home + step) % MAX_STRIPES))
       return true;

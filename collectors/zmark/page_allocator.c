@@ -6,6 +6,7 @@
 #include "collectors/zmark/pages.h"
 #include "runtime/events.h"
 #include "runtime/heap.h"
+#include "runtime/sizing.h"
 #include "runtime/threads.h"
 
 #include <pthread.h>
@@ -24,65 +25,42 @@ typedef struct stall {
 
 static struct page_allocator {
   pthread_mutex_t lock;
-  // Invariant: the granules that are in use or `backed` add up to the heap's size, and no others
-  // have memory behind them.
-  region_map unused, backed;
-  size_t usable, reserve;
-  uint64_t allocated_bytes, stalls_begun;
+  region_pool pool;
+  uint64_t allocated_bytes, allocated_at_resize, stalls_begun;
   _Atomic uint64_t delivered_bytes;
   stall *stalls; // Oldest first.
   bool is_thrashing;
 } allocator;
 
 void allocator_create(void) {
-  size_t usable = the_heap.bytes >> the_pages.granule_shift;
-  allocator = (struct page_allocator){PTHREAD_MUTEX_INITIALIZER, .usable = usable,
-                                      .reserve = usable / RESERVE_HEAP_SHARE};
-  region_map_init(&allocator.unused, the_pages.granule_count);
-  region_map_init(&allocator.backed, the_pages.granule_count);
-  region_map_release(&allocator.unused, 0, the_pages.granule_count);
-  region_map_release(&allocator.backed, 0, usable);
+  allocator = (struct page_allocator){.lock = PTHREAD_MUTEX_INITIALIZER};
+  region_pool_init(&allocator.pool, the_pages.heap.start, the_pages.granule_shift,
+                   the_pages.granule_count);
 }
 
 void allocator_destroy(void) {
-  region_map_destroy(&allocator.unused);
-  region_map_destroy(&allocator.backed);
+  region_pool_destroy(&allocator.pool);
 }
 
-// Takes a run at any unused addresses, and gives up as much memory elsewhere as it will fault in.
-static size_t take_fresh_addresses(size_t granules) {
-  size_t first = region_map_take(&allocator.unused, granules), unbacked = 0;
-  if (first == NO_REGION) return NO_REGION;
-  for (size_t i = first; i < first + granules; i++) {
-    if (region_map_is_free(&allocator.backed, i))
-      region_map_take_at(&allocator.backed, i);
-    else
-      unbacked++;
-  }
-  while (unbacked-- > 0)
-    memory_discard(granule_start(region_map_take(&allocator.backed, 1)), granule_bytes());
-  return first;
+static size_t without_reserve(size_t free_count, size_t capacity) {
+  size_t reserve = capacity / RESERVE_HEAP_SHARE;
+  return free_count > reserve ? free_count - reserve : 0;
 }
 
-static size_t take(size_t granules, size_t reserve) {
-  if (granules + reserve > allocator.backed.free_count) return NO_REGION;
-  size_t first = region_map_take(&allocator.backed, granules);
-  if (first == NO_REGION) return take_fresh_addresses(granules);
-  for (size_t i = first; i < first + granules; i++) region_map_take_at(&allocator.unused, i);
-  return first;
+static size_t available_granules(void) {
+  return without_reserve(region_pool_free_count(&allocator.pool), allocator.pool.capacity);
 }
 
 static size_t take_for_mutator(size_t granules) {
-  size_t first = take(granules, allocator.reserve);
+  if (granules > available_granules()) return NO_REGION;
+  size_t first = region_pool_take(&allocator.pool, granules);
   if (first != NO_REGION) allocator.allocated_bytes += granules_to_bytes(granules);
   return first;
 }
 
 static allocator_status status(void) {
-  size_t free_count = allocator.backed.free_count;
-  size_t available = free_count > allocator.reserve ? free_count - allocator.reserve : 0;
-  return (allocator_status){granules_to_bytes(allocator.usable - free_count),
-                            granules_to_bytes(available),
+  return (allocator_status){granules_to_bytes(allocator.pool.used),
+                            granules_to_bytes(available_granules()),
                             allocator.allocated_bytes,
                             allocator.delivered_bytes,
                             allocator.stalls_begun,
@@ -136,7 +114,8 @@ static void delay(uint64_t delay_ns) {
 }
 
 static size_t take_or_wait(size_t granules) {
-  if (granules + allocator.reserve > allocator.usable) return NO_REGION;
+  size_t most = the_heap.bytes >> the_pages.granule_shift;
+  if (granules > without_reserve(most, most)) return NO_REGION;
   pthread_mutex_lock(&allocator.lock);
   size_t first = allocator.stalls ? NO_REGION : take_for_mutator(granules);
   if (first == NO_REGION && !allocator.is_thrashing) return stall_for(granules);
@@ -160,15 +139,28 @@ size_t allocator_take(size_t granules) {
 
 size_t allocator_take_for_relocation(void) {
   pthread_mutex_lock(&allocator.lock);
-  size_t granule = take(1, 0);
+  size_t granule = region_pool_take(&allocator.pool, 1);
   pthread_mutex_unlock(&allocator.lock);
   return granule;
 }
 
 void allocator_release(size_t first, size_t granules) {
   pthread_mutex_lock(&allocator.lock);
-  region_map_release(&allocator.unused, first, granules);
-  region_map_release(&allocator.backed, first, granules);
+  region_pool_release(&allocator.pool, first, granules);
+  end_stalls(NULL);
+  pthread_mutex_unlock(&allocator.lock);
+}
+
+void allocator_resize(uint64_t cycle_ns) {
+  if (!the_heap.is_resizable) return;
+  pthread_mutex_lock(&allocator.lock);
+  size_t needed = allocator.pool.used;
+  for (const stall *each = allocator.stalls; each; each = each->next) needed += each->granules;
+  sizing_sample sample = {granules_to_bytes(needed),
+                          allocator.allocated_bytes - allocator.allocated_at_resize, cycle_ns,
+                          true};
+  allocator.allocated_at_resize = allocator.allocated_bytes;
+  region_pool_resize(&allocator.pool, sizing_choose(sample));
   end_stalls(NULL);
   pthread_mutex_unlock(&allocator.lock);
 }

@@ -2,7 +2,7 @@
 #ifndef ZMARK_PAGE_ALLOCATOR_H
 #define ZMARK_PAGE_ALLOCATOR_H
 
-#include "collectors/common/region_map.h"
+#include "collectors/common/region_pool.h"
 
 void allocator_create(void);
 void allocator_destroy(void);
@@ -16,6 +16,9 @@ size_t allocator_take_for_relocation(void);
 
 // Serves stalled mutators first, in the order they came.
 void allocator_release(size_t first, size_t granules);
+
+// A cycle of this length has ended. An automatic heap takes its new size, with room for the stalls.
+void allocator_resize(uint64_t cycle_ns);
 
 typedef struct allocator_status {
   size_t used_bytes;

@@ -135,7 +135,7 @@ static void compact_in_place(forwarding *from, relocation_target *target) {
 // it could deadlock: the worker may have yielded to a pause that is waiting for this thread.
 char *relocate_group(forwarding *from, size_t block) {
   group *moved = &from->groups[block];
-  relocation_target *target = &from->owner->shared_target;
+  relocation_target *target = &from->owner->shared_targets[placement_own_slice()];
   if (is_pending(moved) && retain(from)) {
     try_copy(from, block, target);
     release(from);
@@ -205,5 +205,6 @@ void relocate_all(generation *owner) {
   race_point(owner->id == YOUNG ? "young relocate" : "old relocate");
   gang_run(owner->workers, owner->wanted_workers, "relocate", relocate_pages,
            &(relocation){.owner = owner});
-  owner->shared_target.filling = NULL;
+  for (unsigned slice = 0; slice < placement_slice_count(); slice++)
+    owner->shared_targets[slice].filling = NULL;
 }

@@ -6,12 +6,15 @@
 #include "events.h"
 #include "options.h"
 
+enum { GC_DEFAULT_HEAP_BYTES = 512 << 20 }; // Where the default is not `auto`.
+
 // What a collector can do.
 enum {
   GC_MOVES_OBJECTS = 1 << 0,
   GC_WEAK_REFERENCES = 1 << 1, // And finalizers.
   GC_BOUNDED_HEAP = 1 << 2,
   GC_SHOWN_BY_DEFAULT = 1 << 3, // In comparisons that name no collectors.
+  GC_RESIZABLE_HEAP = 1 << 8,   // For heap=auto.
 };
 
 typedef struct gc_collector_info {
@@ -49,7 +52,8 @@ GC_EXPORT void gc_heap_destroy(void);
 GC_EXPORT const char *gc_heap_variant(void);
 
 typedef struct gc_heap_stats {
-  size_t heap_bytes;
+  size_t heap_bytes;                          // Its size, or the most that it may grow to.
+  size_t capacity_bytes, peak_capacity_bytes; // The same, unless it is resized.
   size_t slot_bytes;
   size_t live_bytes;       // Found by the last full collection.
   size_t side_table_bytes; // The peak of the collector's memory outside the heap.

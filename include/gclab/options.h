@@ -17,10 +17,11 @@ typedef enum gc_option_type {
 typedef struct gc_option {
   const char *name; // Lower case with underscores. Input may use any case, and hyphens.
   gc_option_type type;
-  const char *unit;           // Null for a pure number.
-  uint64_t min, max;          // Inclusive; integers and sizes only.
-  const char *default_text;   // Null if the owner works the default out; `help` then says how.
-  const char *const *choices; // Ends with a null.
+  const char *unit;         // Null for a pure number.
+  uint64_t min, max;        // Inclusive; integers and sizes only.
+  const char *default_text; // Null if the owner works the default out; `help` then says how.
+  // Ends with a null. A number may have one too: a word that stands for 0, below its range.
+  const char *const *choices;
   const char *help;
 } gc_option;
 

@@ -30,6 +30,12 @@ Test(copy, slides_overlapping_words_down) {
   }
 }
 
+static size_t region_map_take(region_map *map, size_t length) {
+  size_t first = region_map_find(map, length);
+  for (size_t i = 0; first != NO_REGION && i < length; i++) region_map_take_at(map, first + i);
+  return first;
+}
+
 Test(region_map, gives_single_regions_from_the_bottom_and_runs_from_the_top) {
   region_map map;
   region_map_init(&map, 100);

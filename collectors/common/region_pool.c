@@ -1,0 +1,82 @@
+#include "collectors/common/region_pool.h"
+
+#include "runtime/heap.h"
+#include "runtime/memory.h"
+#include "runtime/placement.h"
+#include "runtime/sizing.h"
+
+void region_pool_init(region_pool *pool, char *base, unsigned shift, size_t count) {
+  *pool = (region_pool){base, .shift = shift};
+  region_map_init(&pool->unused, count);
+  region_map_init(&pool->backed, count);
+  region_map_release(&pool->unused, 0, count);
+  region_pool_resize(pool, sizing_capacity());
+}
+
+void region_pool_destroy(region_pool *pool) {
+  region_map_destroy(&pool->unused);
+  region_map_destroy(&pool->backed);
+}
+
+// A heap that is free to grow moves its memory to where the threads are.
+static size_t find_on_own_node(region_pool *pool, size_t length) {
+  size_t slice_bytes = placement_slice_bytes(), start = placement_own_slice() * slice_bytes;
+  size_t first = gc_align_up(start, (size_t)1 << pool->shift) >> pool->shift;
+  size_t end = (start + slice_bytes) >> pool->shift;
+  size_t found = region_map_find_between(&pool->backed, length, first, end);
+  if (found != NO_REGION || !the_heap.is_resizable) return found;
+  return region_map_find_between(&pool->unused, length, first, end);
+}
+
+size_t region_pool_find(region_pool *pool, size_t length) {
+  if (length > region_pool_free_count(pool)) return NO_REGION;
+  size_t found = placement_slice_count() > 1 ? find_on_own_node(pool, length) : NO_REGION;
+  if (found == NO_REGION) found = region_map_find(&pool->backed, length);
+  return found != NO_REGION ? found : region_map_find(&pool->unused, length);
+}
+
+void region_pool_take_at(region_pool *pool, size_t first, size_t length) {
+  for (size_t i = first; i < first + length; i++) {
+    region_map_take_at(&pool->unused, i);
+    if (region_map_is_free(&pool->backed, i)) region_map_take_at(&pool->backed, i);
+  }
+  pool->used += length;
+}
+
+// From the top, in as few calls as it can.
+static void discard_surplus(region_pool *pool) {
+  for (size_t end = pool->backed.count; pool->backed.free_count > region_pool_free_count(pool);) {
+    size_t first = end = region_map_last_below(&pool->backed, end) + 1;
+    while (first > 0 && region_map_is_free(&pool->backed, first - 1) &&
+           pool->backed.free_count > region_pool_free_count(pool))
+      region_map_take_at(&pool->backed, --first);
+    memory_discard(pool->base + (first << pool->shift), (end - first) << pool->shift);
+  }
+}
+
+void region_pool_settle(region_pool *pool) {
+  discard_surplus(pool);
+  for (size_t i = 0; pool->backed.free_count < region_pool_free_count(pool); i++)
+    if (region_map_is_free(&pool->unused, i) && !region_map_is_free(&pool->backed, i))
+      region_map_release(&pool->backed, i, 1);
+}
+
+size_t region_pool_take(region_pool *pool, size_t length) {
+  size_t first = region_pool_find(pool, length);
+  if (first == NO_REGION) return NO_REGION;
+  region_pool_take_at(pool, first, length);
+  region_pool_settle(pool);
+  return first;
+}
+
+void region_pool_release(region_pool *pool, size_t first, size_t length) {
+  region_map_release(&pool->unused, first, length);
+  region_map_release(&pool->backed, first, length);
+  pool->used -= length;
+}
+
+void region_pool_resize(region_pool *pool, size_t capacity_bytes) {
+  size_t wanted = capacity_bytes >> pool->shift;
+  pool->capacity = wanted > pool->used ? wanted : pool->used;
+  region_pool_settle(pool);
+}

@@ -1,0 +1,20 @@
+// Reads the machine with hwloc, and plans where threads and memory go. It changes nothing.
+#ifndef RUNTIME_MACHINE_H
+#define RUNTIME_MACHINE_H
+
+#include <gclab/topology.h>
+
+#include <hwloc.h>
+
+// The values of the options of the same names. `numa_nodes` may be null.
+typedef struct machine_policies {
+  const char *bind, *bind_mutators, *numa, *numa_nodes;
+} machine_policies;
+
+machine_policies machine_policies_of(const gc_options *options);
+
+// On success the caller destroys `*machine` and frees `*plan`.
+bool machine_read(machine_policies policies, hwloc_topology_t *machine, gc_topology *plan,
+                  gc_error *error);
+
+#endif

@@ -1,0 +1,121 @@
+#include "runtime/placement.h"
+
+#include "runtime/heap.h"
+#include "runtime/memory.h"
+#include "runtime/topology.h"
+
+#include <errno.h>
+#include <gclab/random.h>
+#include <numaif.h>
+#include <sched.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SMALL_SLICE_ALIGNMENT = 64 << 10, SAMPLE_BATCH = 256, MAX_SAMPLES = 64 * SAMPLE_BATCH };
+
+_Static_assert(GC_MAX_NODES <= 8 * sizeof(unsigned long), "a set of nodes is one word");
+
+static struct placement {
+  int mode; // MPOL_DEFAULT if pages go where the kernel likes.
+  bool is_asked_for;
+  unsigned long nodes;
+  unsigned slice_count;
+  size_t slice_bytes;
+  uint8_t node_of_slice[GC_MAX_NODES], slice_of_node[GC_MAX_NODES];
+} placement = {.slice_count = 1, .slice_bytes = SIZE_MAX};
+
+static bool refuse(const char *cause, gc_error *error) {
+  return !placement.is_asked_for ||
+         gc_fail(error, GC_ERROR, "this system does not allow NUMA placement: %s; use numa=off",
+                 cause);
+}
+
+static void cut_into_slices(size_t heap_bytes) {
+  placement.slice_count = 0;
+  for (uint8_t node = 0; node < GC_MAX_NODES; node++) {
+    if (!(placement.nodes >> node & 1)) continue;
+    placement.slice_of_node[node] = (uint8_t)placement.slice_count;
+    placement.node_of_slice[placement.slice_count++] = node;
+  }
+  size_t bytes = (heap_bytes + placement.slice_count - 1) / placement.slice_count;
+  placement.slice_bytes =
+      gc_align_up(bytes, bytes < 16 * HUGE_PAGE_BYTES ? SMALL_SLICE_ALIGNMENT : HUGE_PAGE_BYTES);
+}
+
+bool placement_configure(const gc_options *options, size_t heap_bytes, gc_error *error) {
+  const gc_topology *plan = topology_plan();
+  const char *policy = gc_options_text(options, "numa");
+  placement = (struct placement){MPOL_DEFAULT, gc_options_given(options, "numa"), .slice_count = 1,
+                                 .slice_bytes = SIZE_MAX};
+  for (const gc_node *node = plan->nodes; node < plan->nodes + plan->node_count; node++)
+    placement.nodes |= (unsigned long)node->holds_heap << node->id;
+  if (!placement.nodes) return true;
+  if (!plan->has_numa_calls) return refuse("its calls are missing or forbidden", error);
+  if (plan->node_count == 1 && !placement.is_asked_for) return true;
+
+  placement.mode = strcmp(policy, "bind") == 0 ? MPOL_BIND : MPOL_INTERLEAVE;
+  if (strcmp(policy, "local") == 0) cut_into_slices(heap_bytes);
+  return true;
+}
+
+static bool set_policy(char *start, size_t bytes, int mode, unsigned long nodes, gc_error *error) {
+  // The kernel reads one bit fewer than it is told.
+  return mbind(start, bytes, mode, &nodes, GC_MAX_NODES + 1, 0) == 0 ||
+         refuse(strerror(errno), error);
+}
+
+bool placement_apply(char *start, size_t bytes, bool is_heap, gc_error *error) {
+  if (placement.mode == MPOL_DEFAULT) return true;
+  if (!is_heap || placement.slice_count == 1)
+    return set_policy(start, bytes, placement.mode, placement.nodes, error);
+  for (size_t offset = 0; offset < bytes; offset += placement.slice_bytes) {
+    size_t length = bytes - offset < placement.slice_bytes ? bytes - offset : placement.slice_bytes;
+    // Preferred and not bound, so that a full node overflows instead of ending the process.
+    unsigned long node = 1UL << placement.node_of_slice[placement_slice_at(offset)];
+    if (!set_policy(start + offset, length, MPOL_PREFERRED, node, error)) return false;
+  }
+  return true;
+}
+
+unsigned placement_slice_count(void) {
+  return placement.slice_count;
+}
+
+size_t placement_slice_bytes(void) {
+  return placement.slice_bytes;
+}
+
+unsigned placement_own_slice(void) {
+  unsigned node;
+  if (placement.slice_count == 1 || getcpu(NULL, &node) != 0 || node >= GC_MAX_NODES) return 0;
+  return placement.slice_of_node[node];
+}
+
+unsigned placement_slice_at(size_t offset) {
+  return (unsigned)(offset / placement.slice_bytes % placement.slice_count);
+}
+
+// One page at random from each equal part, since a fixed step could keep time with an interleaving.
+bool gc_heap_node_shares(double shares[GC_MAX_NODES]) {
+  size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+  size_t pages = the_heap.layout.reserved_bytes / page_bytes, step = pages / MAX_SAMPLES + 1;
+  size_t counts[GC_MAX_NODES] = {0}, resident = 0;
+  uint64_t random = 0;
+  for (size_t part = 0; part < pages / step;) {
+    void *batch[SAMPLE_BATCH];
+    int nodes[SAMPLE_BATCH];
+    size_t count = 0;
+    for (; count < SAMPLE_BATCH && part < pages / step; part++)
+      batch[count++] =
+          the_heap.layout.base + (part * step + gc_random_below(&random, step)) * page_bytes;
+    if (move_pages(0, count, batch, NULL, nodes, 0) != 0) return false;
+    for (size_t i = 0; i < count; i++) {
+      if (nodes[i] < 0 || nodes[i] >= GC_MAX_NODES) continue; // It is not resident.
+      counts[nodes[i]]++;
+      resident++;
+    }
+  }
+  for (size_t node = 0; resident > 0 && node < GC_MAX_NODES; node++)
+    shares[node] = (double)counts[node] / (double)resident;
+  return resident > 0;
+}
