@@ -32,7 +32,6 @@ typedef struct numbered_cycle {
 
 typedef struct log_writer {
   const event_log *log;
-  uint64_t heap_bytes;
   log_line *lines;
   size_t line_count, cycle_count;
   numbered_cycle *latest; // The last concurrent cycle of each group.
@@ -95,10 +94,10 @@ static void add_part(log_writer *self, const gc_event *part) {
                        title_of(part->name).text, milliseconds(part->start_ns, part->end_ns)));
 }
 
-static gc_short_text occupancy(const log_writer *self, uint64_t bytes) {
+static gc_short_text occupancy(const gc_event *cycle, uint64_t bytes) {
   gc_short_text out;
   snprintf(out.text, sizeof out.text, "%" PRIu64 "M(%.0f%%)", bytes >> 20,
-           100.0 * (double)bytes / (double)self->heap_bytes);
+           100.0 * (double)bytes / (double)cycle->capacity);
   return out;
 }
 
@@ -114,8 +113,8 @@ static void add_concurrent_cycle(log_writer *self, const gc_event *cycle) {
                             cycle->is_forced ? "System.gc()" : "Allocation Rate");
   add_line(self, cycle->start_ns, title);
   add_line(self, cycle->end_ns,
-           text_format("%s %s->%s %.3fs", title, occupancy(self, cycle->used_before).text,
-                       occupancy(self, cycle->used_after).text,
+           text_format("%s %s->%s %.3fs", title, occupancy(cycle, cycle->used_before).text,
+                       occupancy(cycle, cycle->used_after).text,
                        milliseconds(cycle->start_ns, cycle->end_ns) / 1000));
 }
 
@@ -124,7 +123,7 @@ static void add_stopped_cycle(log_writer *self, const gc_event *cycle, interval 
            text_format("[gc] GC(%zu) Pause %s (%s) %" PRIu64 "M->%" PRIu64 "M(%" PRIu64 "M) %.3fms",
                        self->cycle_count++, is_young(cycle) ? "Young" : "Full",
                        cycle->is_forced ? "System.gc()" : "Allocation Failure",
-                       cycle->used_before >> 20, cycle->used_after >> 20, self->heap_bytes >> 20,
+                       cycle->used_before >> 20, cycle->used_after >> 20, cycle->capacity >> 20,
                        milliseconds(share.start, share.end)));
 }
 
@@ -160,7 +159,7 @@ static int by_time(const void *left, const void *right) {
 }
 
 void gc_log_write(const event_log *log, FILE *out) {
-  log_writer self = {.log = log, .heap_bytes = config_number(log->config, "heap")};
+  log_writer self = {.log = log};
   add_line(&self, log->origin_ns,
            text_format("[gc] Using %s", hotspot_log_name(log->config->collector)));
   uint64_t paused_until_ns = 0;

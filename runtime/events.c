@@ -1,6 +1,7 @@
 #include "runtime/events.h"
 
 #include "runtime/heap.h"
+#include "runtime/sizing.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -47,6 +48,7 @@ void event_end_cycle(const char *group, const char *name, uint64_t start_ns, siz
                          .end_ns = gc_now_ns(),
                          .used_before = used_before,
                          .used_after = used_after,
+                         .capacity = sizing_capacity(),
                          .group = group,
                          .is_forced = heap_has_forced_collection()});
 }

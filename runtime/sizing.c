@@ -31,7 +31,6 @@ static const double MIN_HEADROOM_SHARE = 0.1;
 static atomic_size_t capacity, peak_capacity;
 static double price;         // The share of running time that a byte is worth.
 static double smoothed_rate; // Bytes per nanosecond; zero before the first sample.
-static uint64_t sampled_ns;
 
 size_t sizing_limit_bytes(void) {
   double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
@@ -52,7 +51,6 @@ static size_t set_capacity(double wanted) {
 void sizing_reset(const gc_options *options) {
   price = (double)gc_options_number(options, "memory_price") / 1e6 / MIB;
   smoothed_rate = 0;
-  sampled_ns = gc_now_ns();
   peak_capacity = 0;
   set_capacity(FIRST_CAPACITY);
 }
@@ -66,10 +64,8 @@ size_t sizing_peak_capacity(void) {
 }
 
 size_t sizing_choose(sizing_sample sample) {
-  uint64_t now_ns = gc_now_ns();
   double collection_ns = (double)sample.collection_ns;
-  double running_ns = (double)(now_ns - sampled_ns) - (sample.is_concurrent ? 0 : collection_ns);
-  sampled_ns = now_ns;
+  double running_ns = (double)sample.interval_ns - (sample.is_concurrent ? 0 : collection_ns);
   double rate = (double)sample.consumed_bytes / fmax(running_ns, 1e3);
   smoothed_rate = smoothed_rate > 0 ? (smoothed_rate + rate) / 2 : rate;
 

@@ -18,6 +18,7 @@ typedef struct sizing_sample {
   size_t retained_bytes; // Still in use, with any request that is waiting.
   size_t consumed_bytes; // Taken into use since the last sample.
   uint64_t collection_ns;
+  uint64_t interval_ns; // Since the last sample, this collection included.
   bool is_concurrent;
 } sizing_sample;
 

@@ -16,6 +16,7 @@ bench_PACKAGES := build compare
 test_PACKAGES := build compare test
 lint_PACKAGES := build compare test lint
 test-slurm_PACKAGES := build test slurm
+test-numa_PACKAGES := build test numa
 format_PACKAGES := lint
 PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$($(goal)_PACKAGES)))
 
@@ -61,6 +62,11 @@ test-slurm: packages
 	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest tests/slurm/with-slurm \
 	  scripts/python -m pytest tests/slurm/on_slurm.py $(PYTEST_ARGS)
 
+# Real placement on two NUMA nodes, in an emulated machine.
+test-numa: packages
+	@$(MAKE) $(IN_PARALLEL) --silent all
+	GCLAB=$(BUILD)/gclab PYTHON_NEEDS=pytest scripts/python -m pytest tests/numa/guest_checks.py
+
 C_FILES := $(shell find $(wildcard include tls runtime collectors workloads harness tests examples) \
                         -name '*.[ch]')
 
@@ -98,6 +104,6 @@ lint-tidy: $(TIDY_SHARED)
 format: packages
 	@clang-format -i $(C_FILES)
 
-.PHONY: test-slurm
+.PHONY: test-slurm test-numa
 .PHONY: packages compare bench test test-harness test-python lint lint-format lint-python \
         lint-tidy format

@@ -14,7 +14,10 @@
 
 static const policy *chosen_policy;
 static size_t eden_limit; // In regions.
-static size_t used_after_full;
+static struct full_end {
+  size_t used_bytes;
+  uint64_t end_ns;
+} last_full;
 
 // Written in pauses.
 static struct collection_counts {
@@ -39,7 +42,7 @@ bool collection_create(const gc_options *options, gc_error *error) {
                   : is_classic    ? &classic_policy
                                   : &adaptive_policy;
   counts = (struct collection_counts){0};
-  used_after_full = 0;
+  last_full = (struct full_end){0, gc_now_ns()};
   if (!chosen_policy->create(options, error)) return false;
   start_eden();
   return true;
@@ -84,11 +87,12 @@ static size_t live_eden_bytes(void) {
 }
 
 static void resize(const request *asked, size_t used_before, uint64_t start_ns) {
-  size_t consumed = used_before > used_after_full ? used_before - used_after_full : 0;
-  used_after_full = space_used_bytes();
-  sizing_sample sample = {used_after_full + regions_to_bytes(asked->regions), consumed,
-                          .collection_ns = gc_now_ns() - start_ns};
+  size_t consumed = used_before > last_full.used_bytes ? used_before - last_full.used_bytes : 0;
+  uint64_t now_ns = gc_now_ns();
+  sizing_sample sample = {space_used_bytes() + regions_to_bytes(asked->regions), consumed,
+                          now_ns - start_ns, .interval_ns = now_ns - last_full.end_ns};
   region_pool_resize(&the_space.pool, sizing_choose(sample));
+  last_full = (struct full_end){space_used_bytes(), now_ns};
 }
 
 static void collect_full(const request *asked, bool squeeze) {

@@ -26,14 +26,15 @@ typedef struct stall {
 static struct page_allocator {
   pthread_mutex_t lock;
   region_pool pool;
-  uint64_t allocated_bytes, allocated_at_resize, stalls_begun;
+  uint64_t allocated_bytes, stalls_begun;
+  uint64_t allocated_at_resize, resized_ns;
   _Atomic uint64_t delivered_bytes;
   stall *stalls; // Oldest first.
   bool is_thrashing;
 } allocator;
 
 void allocator_create(void) {
-  allocator = (struct page_allocator){.lock = PTHREAD_MUTEX_INITIALIZER};
+  allocator = (struct page_allocator){PTHREAD_MUTEX_INITIALIZER, .resized_ns = gc_now_ns()};
   region_pool_init(&allocator.pool, the_pages.heap.start, the_pages.granule_shift,
                    the_pages.granule_count);
 }
@@ -156,10 +157,12 @@ void allocator_resize(uint64_t cycle_ns) {
   pthread_mutex_lock(&allocator.lock);
   size_t needed = allocator.pool.used;
   for (const stall *each = allocator.stalls; each; each = each->next) needed += each->granules;
+  uint64_t now_ns = gc_now_ns();
   sizing_sample sample = {granules_to_bytes(needed),
                           allocator.allocated_bytes - allocator.allocated_at_resize, cycle_ns,
-                          true};
+                          now_ns - allocator.resized_ns, .is_concurrent = true};
   allocator.allocated_at_resize = allocator.allocated_bytes;
+  allocator.resized_ns = now_ns;
   region_pool_resize(&allocator.pool, sizing_choose(sample));
   end_stalls(NULL);
   pthread_mutex_unlock(&allocator.lock);

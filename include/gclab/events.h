@@ -21,6 +21,7 @@ typedef struct gc_event {
   uint64_t cpu_ns;           // Pauses: the CPU time of the whole process within the pause.
   uint64_t used_before;      // Cycles: heap bytes in use at the start,
   uint64_t used_after;       // and at the end.
+  uint64_t capacity;         // Cycles: the heap's size at the end.
   // For a collector whose cycles overlap in time: a string literal such as "young" or "old", for
   // the cycle's kind, shared by its pauses, phases and tasks. Each group numbers its workers from
   // 0.

@@ -257,7 +257,8 @@ static void open_heap(uint64_t seed, uint64_t *random) {
   (void)snprintf(seed_setting, sizeof seed_setting, "seed=%" PRIu64, seed);
   (void)snprintf(threads_setting, sizeof threads_setting, "gc_threads=%" PRIu64,
                  1 + gc_random_below(random, 4));
-  TEST_HEAP("heap=96M", "pretouch=off", seed_setting, threads_setting,
+  TEST_HEAP(seed % 3 == 0 ? "memory_price=1000000" : "heap=96M", // With no size it is automatic.
+            "pretouch=off", seed_setting, threads_setting,
             seed % 4 == 0 ? "stress=off" : "stress=on", seed % 2 == 0 ? "verify=on" : "verify=off");
 }
 

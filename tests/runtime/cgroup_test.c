@@ -53,3 +53,13 @@ Test(cgroup, version_1_is_read_from_the_cpu_controller) {
   put("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
   cr_assert_eq(cgroup_cpu_quota(root), 1);
 }
+
+Test(cgroup, the_memory_limit_is_read_likewise) {
+  put("proc/self/cgroup", "4:memory:/job\n0::/job\n");
+  put("sys/fs/cgroup/job/memory.max", "max\n");
+  cr_assert_eq(cgroup_memory_limit(root), UINT64_MAX);
+  put("sys/fs/cgroup/memory.max", "8589934592\n");
+  cr_assert_eq(cgroup_memory_limit(root), 8589934592);
+  put("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "1048576\n");
+  cr_assert_eq(cgroup_memory_limit(root), 1048576);
+}
