@@ -132,15 +132,21 @@ static bool choose_reference(lineup *field, experiment *question, gc_error *erro
   return true;
 }
 
-// Checked as the entrants are added, so that the work done before a refusal is bounded too.
-static bool check_run_count(const lineup *field, size_t contenders, const json_t *item,
-                            gc_error *error) {
+// Checked as each name is added, so that a refusal comes before most of the work.
+static bool check_run_count(const lineup *field, size_t contenders, gc_error *error) {
   size_t cells = 0;
   for (size_t i = 0; i < field->workload_count; i++) cells += field->workloads[i].cells.count;
-  if (cells * contenders <= EXPERIMENT_MAX_RUNS / gc_options_number(field->options, "invocations"))
-    return true;
-  gc_fail(error, GC_BAD_INPUT, "that is over %d runs; give shorter lists or fewer invocations",
-          EXPERIMENT_MAX_RUNS);
+  return cells * contenders <=
+             EXPERIMENT_MAX_RUNS / gc_options_number(field->options, "invocations") ||
+         gc_fail(error, GC_BAD_INPUT,
+                 "that is over %d runs; give shorter lists or fewer invocations",
+                 EXPERIMENT_MAX_RUNS);
+}
+
+static bool check_not_empty(const json_t *item, const char *key, gc_error *error) {
+  if (*item_text(item)) return true;
+  gc_fail(error, GC_BAD_INPUT, "%s has an empty item; name one, or drop the key for its default",
+          key);
   return item_blame(item, error);
 }
 
@@ -153,12 +159,15 @@ bool lineup_make(lineup *field, experiment *question, gc_error *error) {
   size_t i, contenders = 0;
   json_t *item;
   json_array_foreach (json_object_get(question->general, "workloads"), i, item) {
-    if (!add_workload(field, question, item, error)) return false;
+    if (!check_not_empty(item, "workloads", error) || !add_workload(field, question, item, error) ||
+        !check_run_count(field, 1, error))
+      return false;
   }
   json_array_foreach (json_object_get(question->general, "collectors"), i, item) {
-    if (!add_entrant(field, question, item, error)) return false;
+    if (!check_not_empty(item, "collectors", error) || !add_entrant(field, question, item, error))
+      return false;
     contenders += field->entrants[i].contenders.count;
-    if (!check_run_count(field, contenders, item, error)) return false;
+    if (!check_run_count(field, contenders, error)) return false;
   }
   return choose_reference(field, question, error) && lineup_check(field, question, error);
 }

@@ -29,7 +29,8 @@ static bool has_status(const json_t *record, const char *status) {
 
 // Returns the record of the first run that failed, or else of the last.
 static json_t *try_size(search *self, uint64_t mib, gc_error *error) {
-  config_set_number(self->config, "heap", mib << 20);
+  uint64_t bytes = mib << 20;
+  config_set_number(self->config, "heap", bytes);
   json_t *record = NULL;
   unsigned runs = 0;
   do {
@@ -41,10 +42,10 @@ static json_t *try_size(search *self, uint64_t mib, gc_error *error) {
 
   const char *status = record_text(record, "status");
   json_array_append_new(json_object_get(self->result, "probes"),
-                        json_pack("{s:I, s:s, s:i}", "heap_bytes", (json_int_t)(mib << 20),
-                                  "status", status, "runs", (int)runs));
+                        json_pack("{s:I, s:s, s:i}", "heap_bytes", (json_int_t)bytes, "status",
+                                  status, "runs", (int)runs));
   fprintf(stderr, "[minheap] %s under %s in %s: %s\n", self->config->workload->name,
-          self->config->collector->name, gc_size_format(mib << 20).text, status);
+          self->config->collector->name, gc_size_format(bytes).text, status);
   return record;
 }
 

@@ -23,7 +23,8 @@ static void print_quoted(FILE *out, const char *word) {
   fputc('\'', out);
 }
 
-// Nothing from the experiment appears here: each task reads the copy in its shard's folder.
+// Nothing from the experiment appears here: each task reads the copy in its shard's folder. The
+// shell opens the log, because Slurm would expand a '%' anywhere in its path.
 char *slurm_script(const plan *runs) {
   char *script, *program = memory_check(realpath(PROCESS_SELF, NULL));
   size_t length;
@@ -35,9 +36,9 @@ char *slurm_script(const plan *runs) {
           "#SBATCH --nodes=1\n"
           "#SBATCH --exclusive\n"
           "#SBATCH --mem=0\n"
-          "#SBATCH --output=" RESULTS_SHARD_PREFIX "%%a/slurm.log\n"
-          "#SBATCH --open-mode=append\n"
+          "#SBATCH --output=/dev/null\n"
           "folder=" RESULTS_SHARD_PREFIX "$SLURM_ARRAY_TASK_ID\n"
+          "exec >>\"$folder/slurm.log\" 2>&1\n"
           "exec ",
           runs->shards);
   print_quoted(out, program);
