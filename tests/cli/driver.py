@@ -58,8 +58,23 @@ def write_script(path: Path, body: str) -> None:
     path.chmod(0o755)
 
 
+def write_experiment(folder: Path, lines: str) -> Path:
+    """An [experiment] of `lines`, which may open further sections. Its runs are small."""
+    defaults = {"size": "16", "ops": "2000", "heaps": "16M", "invocations": "2"}
+    general, bracket, rest = lines.partition("\n[")
+    keys = {line.partition("=")[0].strip() for line in general.splitlines()}
+    added = "".join(f"\n{key} = {text}" for key, text in defaults.items() if key not in keys)
+    path = folder / "question.ini"
+    path.write_text(f"[experiment]\n{general}{added}{bracket}{rest}\n")
+    return path
+
+
+def read_lines(path: Path) -> list[Record]:
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
 def read_runs(folder: Path) -> list[Record]:
-    return [json.loads(line) for line in (folder / "runs.jsonl").read_text().splitlines()]
+    return read_lines(folder / "runs.jsonl")
 
 
 LISTING = gclab("list --json").record()

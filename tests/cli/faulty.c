@@ -3,9 +3,9 @@
 
 #include <signal.h>
 
-typedef enum fault { NONE, DAMAGE, COMPLAINT, REFUSAL, CRASH, DRIFT } fault;
+typedef enum fault { NONE, DAMAGE, COMPLAINT, REFUSAL, CRASH, DRIFT, CHURN } fault;
 static const char *const fault_names[] = {"none",  "damage", "complaint", "refusal",
-                                          "crash", "drift",  NULL};
+                                          "crash", "drift",  "churn",     NULL};
 
 static const gc_option options[] = {
     {"fault", GC_OPTION_CHOICE, NULL, 0, 0, "none", fault_names,
@@ -46,6 +46,9 @@ static void operate(instance *self, uint64_t number) {
     break;
   case DRIFT: // The work comes to depend on the heap.
     fold(&self->common, gc_heap_statistics().heap_bytes);
+    break;
+  case CHURN: // More collections than allocation could cause in a short test.
+    for (uint64_t i = 0; i < self->common.size; i++) gc_collect();
     break;
   case NONE:
     break;

@@ -15,6 +15,7 @@ from driver import (
     collectors_with,
     gclab,
     read_runs,
+    write_experiment,
 )
 
 TWICE = f"--collectors {FIRST},{FIRST}"
@@ -29,10 +30,11 @@ def test_the_default_comparison(tmp_path: Path) -> None:
     assert len(runs) == 6 * len(collectors_with("shown_by_default")) * 2
     assert len(outcome.errors.splitlines()) == len(runs) and "\033" not in outcome.errors
     assert "geometric mean" in outcome.output and str(folder / "compare.png") in outcome.output
-    assert outcome.output.startswith((folder / "compare.txt").read_text(encoding="utf-8"))
+    assert "×" in outcome.output.splitlines()[-1] and len(outcome.output.splitlines()) < 30
+    assert "Pauses and memory" in (folder / "compare.txt").read_text(encoding="utf-8")
     assert (folder / "compare.png").read_bytes().startswith(b"\x89PNG")
 
-    assert "holds results already" in gclab(f"compare {SMALL} --out", folder).complaint(2)
+    assert "a different experiment" in gclab(f"compare {SMALL} --out", folder).complaint(2)
     assert read_runs(folder) == runs
 
 
@@ -61,6 +63,15 @@ def test_a_collectors_own_list_makes_contenders_of_it_alone(tmp_path: Path) -> N
     values = {run["contender"]: run["options"].get(flag) for run in read_runs(tmp_path)}
     assert (values[f"{owner} {flag}=on"], values[f"{owner} {flag}=off"]) == (True, False)
     assert all((value is None) == (flag not in label) for label, value in values.items())
+
+
+def test_the_command_line_overrides_an_experiment_file(tmp_path: Path) -> None:
+    path = write_experiment(tmp_path, "workloads = trees, splay\nseed = 7\n[queue]\nops = 99")
+    outcome = gclab(f"compare queue {ONCE} --heap 2x --experiment", path, "--out", tmp_path)
+    assert outcome.code == 0, outcome.errors
+    (run,) = read_runs(tmp_path)
+    assert (run["workload"], run["options"]["seed"], run["options"]["ops"]) == ("queue", 7, 99)
+    assert run["heap_bytes"] == 2 * run["minheap_bytes"]
 
 
 def test_differing_checksums_fail(tmp_path: Path) -> None:

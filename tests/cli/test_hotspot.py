@@ -1,11 +1,13 @@
 """The HotSpot peers. Those that need a real JDK 25 run only when JAVA_HOME has one."""
 
 import functools
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from driver import FIRST, GCLAB, LISTING, SMALL, gclab, write_script
+from test_event_files import DECORATIONS, GC_LINE
 
 WORK = "--size 16 --ops 20000 --seed 18446744073709551615 --mutators 2 --heap 16M --json"
 
@@ -75,8 +77,37 @@ def test_each_peer_reports_its_pauses(jdk: None, peer: str) -> None:
     assert record["collections"] > 0 and 0 < record["pause_s"] < record["wall_s"]
     assert record["peak_rss_bytes"] > 16 << 20 and record["allocated_bytes"] > 16 << 20
     assert record["pause_cpu_s"] is None and record["counters"] is None
+    kinds = {kind for kind, *_ in record["detail"]["phases"]}
+    assert record["detail"]["occupancy"] and "pause" in kinds
+    assert "concurrent" in kinds or peer not in ("hotspot-z", "hotspot-shenandoah")
+
+
+def test_the_twin_gives_our_latency_percentiles(jdk: None) -> None:
+    ours, theirs = (
+        gclab(f"run queue {WORK} --rate 1000000 --collector {name}").record()
+        for name in (FIRST, "hotspot-serial")
+    )
+    ladder = dict(theirs["detail"]["latency_us"])
+    assert list(ladder) == list(dict(ours["detail"]["latency_us"]))
+    assert ladder[99.9] == theirs["latency_p999_us"]
 
 
 def test_a_peers_full_heap_exits_3(jdk: None) -> None:
     outcome = gclab("run graph --collector hotspot-serial --heap 16M --json")
     assert outcome.record(3)["status"] == "out_of_memory"
+
+
+@pytest.mark.parametrize("peer", [peer["name"] for peer in LISTING["peers"]])
+def test_a_heap_too_small_for_the_jvm_is_full(jdk: None, peer: str) -> None:
+    assert gclab(f"run graph --collector {peer} --heap 1M").code == 3
+
+
+@pytest.mark.parametrize("peer", ["hotspot-parallel", "hotspot-z"])
+def test_the_real_log_has_the_format_of_ours(jdk: None, tmp_path: Path, peer: str) -> None:
+    log = tmp_path / "a:b %p.log"
+    command = f"run trees {WORK} --size 8 --ops 100000 --collector {peer} --gc-log"
+    assert gclab(command, log).code == 0
+    lines = log.read_text().splitlines()
+    assert len(lines) > 2
+    for line in lines:
+        assert re.fullmatch(DECORATIONS + GC_LINE, line), line

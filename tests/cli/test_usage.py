@@ -30,7 +30,7 @@ def test_help_shows_every_option_within_the_line(command: str) -> None:
 
 def test_the_manual_has_every_option() -> None:
     manual = (ROOT / "docs" / "command.md").read_text()
-    helps = gclab("run --help").output + gclab("compare --help").output
+    helps = "".join(gclab(f"{name} -h").output for name in ("run", "compare", "minheap", "sweep"))
     for flag in re.findall(r"^  (--[a-z-]+)", helps, re.MULTILINE):
         assert f"`{flag}" in manual
 
@@ -99,6 +99,19 @@ def test_the_largest_seed_is_recorded_exactly() -> None:
         ("compare --size 20,1000", ["trees", "size 1000"]),
         ("compare --invocations 0", ["invocations 0", "is 1"]),
         ("compare --invocations 1000000", ["over 1000000 runs"]),
+        ("compare --heap 5000x", ["5000x", "1000x"]),
+        ("minheap", ["minheap needs a workload"]),
+        ("minheap trees", ["--collector"]),
+        ("run trees --collector hotspot-z --trace t.json", ["--gc-log"]),
+        ("sweep", ["experiment file"]),
+        ("sweep a.ini", ["--out"]),
+        ("sweep missing.ini --dry-run", ["'missing.ini'", "No such file"]),
+        ("sweep . --dry-run", ["Is a directory"]),
+        ("sweep a.ini --dry-run --shard 0/2", ["'0/2'", "K/N"]),
+        ("sweep a.ini --dry-run --shard 3/2", ["'3/2'", "K/N"]),
+        ("sweep a.ini --dry-run --shard 2", ["'2'", "K/N"]),
+        ("sweep a.ini --dry-run --shards 2", ["--shard K/N"]),
+        ("sweep a.ini --dry-run --slurm --shard 1/2", ["--shards N"]),
     ],
 )
 def test_bad_input_gets_one_line_with_cause_and_mend(words: str, expected: list[str]) -> None:
