@@ -27,6 +27,7 @@ static const double ADDRESS_SHARE = 0.25;
 static const double MAX_LIMIT = 30.0 * 1024 * MIB;
 // However cheap collections seem, the headroom must clear the line at which a heap counts as full.
 static const double MIN_HEADROOM_SHARE = 0.1;
+static const double SHRINK_BELOW = 0.75;
 
 static atomic_size_t capacity, peak_capacity;
 static double price;         // The share of running time that a byte is worth.
@@ -73,5 +74,8 @@ size_t sizing_choose(sizing_sample sample) {
   double headroom =
       fmax(sqrt(per_collection / price), fmax(MIN_HEADROOM, MIN_HEADROOM_SHARE * retained));
   // A concurrent collection must start while there is room to allocate beside it.
-  return set_capacity(retained + fmax(headroom, sample.is_concurrent ? per_collection : 0));
+  double wanted = retained + fmax(headroom, sample.is_concurrent ? per_collection : 0);
+  // Memory that is given back has to be faulted in again, so the heap ignores a small fall.
+  bool is_small_fall = wanted < (double)capacity && wanted > SHRINK_BELOW * (double)capacity;
+  return is_small_fall ? capacity : set_capacity(wanted);
 }
