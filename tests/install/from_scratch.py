@@ -69,6 +69,8 @@ def test_everyone_can_read_it(prefix):
 def test_compare_draws_its_report(prefix, tmp_path):
     shell("gclab compare trees --size 12 --ops 2000 --heap 16M --invocations 2 --out out",
           tmp_path, PATH=f"{prefix}/bin:{os.environ['PATH']}")
+    assert "trees" in (tmp_path / "out" / "compare.svg").read_text()
+    shell(f"{prefix}/bin/gclab report out", tmp_path)
     assert "trees" in (tmp_path / "out" / "report.html").read_text()
     assert any(path.stat().st_size for path in (tmp_path / "out" / "figures").iterdir())
     commit = shell("git rev-parse HEAD", ROOT).strip()
@@ -86,7 +88,7 @@ def test_the_example_builds_with_pkg_config_alone(prefix, tmp_path):
         for linked in (package, "gclab-static"):
             ask(f"cc {example}/*.c $(pkg-config --cflags {package}) $(pkg-config --libs {linked})")
             assert ("libgclab.so" in ask("ldd a.out")) == (linked == package)
-            output = ask(f"GCLAB_HEAP=256M ./a.out < {example}/demo.lisp")
+            output = ask(f"./a.out < {example}/demo.lisp")
             assert output.startswith("(1 4 9 16 25)\n")
 
 
