@@ -25,8 +25,9 @@ static void add(gc_event_kind kind, const char *name, uint64_t start_ms, uint64_
 }
 
 static void add_cycle(uint64_t start_ms, uint64_t end_ms, uint64_t before_kib, uint64_t after_kib) {
-  timeline_add(&events, &(gc_event){GC_EVENT_CYCLE, 0, "cycle", start_ms * MS, end_ms * MS, 0,
-                                    before_kib << 10, after_kib << 10});
+  timeline_add(&events,
+               &(gc_event){GC_EVENT_CYCLE, 0, "cycle", start_ms * MS, end_ms * MS,
+                           .used_before = before_kib << 10, .used_after = after_kib << 10});
 }
 
 static void summarize(void) {

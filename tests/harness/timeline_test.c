@@ -14,7 +14,7 @@ static void release(void) {
 // Pauses keep two processors busy.
 static void add(gc_event_kind kind, uint32_t thread, uint64_t start_ms, uint64_t end_ms) {
   timeline_add(&events, &(gc_event){kind, thread, "event", start_ms * MS, end_ms * MS,
-                                    2 * (end_ms - start_ms) * MS, 0, 0});
+                                    .cpu_ns = 2 * (end_ms - start_ms) * MS});
 }
 
 TestSuite(timeline, .fini = release);
