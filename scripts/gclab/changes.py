@@ -27,6 +27,10 @@ class Change:
     def verdict(self) -> str:
         return wording.verdict(self.ratio, "worse", "better")
 
+    def __str__(self) -> str:
+        ratio = wording.ratio(self.ratio)
+        return f"{self.where} under {self.contender.label}: {self.cost.title} {ratio}"
+
     def exceeds(self, percent: float) -> bool:
         """Whether the whole interval lies beyond that much of a loss."""
         return self.ratio.interval is not None and self.ratio.interval[0] > 1 + percent / 100
@@ -86,8 +90,7 @@ class Changes:
 
     def regressions(self, percent: float) -> list[str]:
         return self.broken + [
-            f"{change.where} under {change.contender.label}: {change.cost.title} "
-            + wording.ratio(change.ratio)
+            str(change)
             for change in self.beyond_noise()
             if change.cost in GATED and change.exceeds(percent)
         ]
@@ -105,6 +108,8 @@ class Changes:
             text += (
                 f"; chance alone would show about {chance:.0f}" if parts and chance > 0.5 else ""
             )
+        if "worse" in verdicts:
+            text += f". The worst is {self.beyond_noise()[0]}"
         if self.broken:
             text += f". New failures: {len(self.broken)}"
         return text

@@ -60,7 +60,7 @@ def winners(results: Results, contest: Contest) -> Table:
         start = [row.label, labels[0], wording.mean(best, contest.cost.unit)]
         if len(labels) == 1:
             return start + ["the only one to finish" if ranking.winner else ""]
-        verdict = "wins" if ranking.winner else wording.NO_DIFFERENCE
+        verdict = "beyond noise" if ranking.winner else wording.NO_DIFFERENCE
         return start + [wording.ratio(ranking.lead), labels[1], verdict]
 
     header = ["", "best", contest.cost.title, "lead", "over", ""]

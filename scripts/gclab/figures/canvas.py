@@ -53,6 +53,7 @@ MAX_PANELS = 12
 CHARACTER_WIDTH = 0.076
 LINE_HEIGHT = 0.17
 MAX_LABEL = 48
+MAX_REMARKS = 6
 
 
 @dataclass(frozen=True)
@@ -136,8 +137,8 @@ def sheet(heading: Heading, width: float, height: float) -> Figure:
     """A figure with the heading above an empty area of that size."""
     title = textwrap.wrap(heading.title, int(width / 0.112))
     note = textwrap.wrap(heading.note, int(width / 0.068))
-    key_width = text_width([label for label, _ in heading.keys]) + 0.6
-    key_columns = max(1, int(width / key_width))
+    key_widths = [text_width([label]) + 0.55 for label, _ in heading.keys] or [1]
+    key_columns = len(key_widths) if sum(key_widths) < width else int(width / max(key_widths))
     key_rows = math.ceil(len(heading.keys) / key_columns)
     title_top = 0.12
     note_top = title_top + 0.24 * len(title)
@@ -198,6 +199,13 @@ def label_axes(panel: Axes, x: str, y: str) -> None:
     panel.yaxis.set_label_coords(-0.48 / (box.width * across), 0.5)
 
 
+def span_decades(low: float, high: float) -> tuple[float, float]:
+    """Widens a logarithmic range until it holds two ticks."""
+    if math.floor(math.log10(high)) > math.ceil(math.log10(low)):
+        return low, high
+    return 10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high))
+
+
 def plain_log_ticks(axis: Axis, count: int = 7) -> None:
     """For an axis with a logarithmic scale that spans a decade or more."""
     axis.set_major_locator(LogLocator(numticks=count))
@@ -208,16 +216,12 @@ def plain_log_ticks(axis: Axis, count: int = 7) -> None:
 
 
 def remark(panel: Axes, lines: Sequence[str]) -> None:
-    """Says why some contenders are missing from a panel."""
-    if lines:
-        box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
-        panel.text(
-            0.02,
-            0.98,
-            "\n".join(lines),
-            transform=panel.transAxes,
-            va="top",
-            size=7,
-            color=FAILURE_INK,
-            bbox=box,
-        )
+    """Makes room at the top of a finished panel, and says there why some contenders are missing."""
+    if len(lines) > MAX_REMARKS:
+        lines = [*lines[: MAX_REMARKS - 1], f"and {len(lines) - MAX_REMARKS + 1} more"]
+    scale = panel.yaxis.get_transform()
+    bottom, top = scale.transform(panel.get_ylim())
+    top = bottom + (top - bottom) / (1 - 0.075 * len(lines))
+    panel.set_ylim(scale.inverted().transform([bottom, top]))
+    text = "\n".join(lines)
+    panel.text(0.02, 0.99, text, transform=panel.transAxes, va="top", size=7, color=FAILURE_INK)

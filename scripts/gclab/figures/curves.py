@@ -34,6 +34,7 @@ class Quantity:
     title: str
     axis_label: str
     of: Callable[[Sequence[Cell], Contender], Estimate | None]
+    is_logarithmic: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,8 @@ def sketches(results: Results) -> Iterator[Sketch]:
 
     speed = Quantity("throughput", "Throughput", "operations/s", mean_of(measures.THROUGHPUT))
     cpu = Quantity("cpu", "CPU time", "CPU time (s)", mean_of(measures.CPU))
-    latency = Quantity("latency", "Latency at p99.9", "p99.9 (ms)", mean_of(measures.P999, 1e-3))
+    p999 = mean_of(measures.P999, 1e-3)
+    latency = Quantity("latency", "Latency at p99.9", "p99.9 (ms)", p999, is_logarithmic=True)
     cells = canvas.cells_with_runs(results)
     paced = [cell for cell in cells if results.is_paced(cell)]
 
@@ -191,14 +193,22 @@ def _draw_lines(
         estimates = [quantity.of(point.cells, point.contender) for point in points]
         _draw_line(panel, results, list(zip(xs, points, estimates)))
         values += list(filter(None, estimates))
+    _draw_y_axis(panel, values, quantity.is_logarithmic)
 
-    # An interval far beyond every point runs off the panel. The top is left for failures.
+
+def _draw_y_axis(panel: Axes, values: Sequence[Estimate], is_logarithmic: bool) -> None:
+    """An interval far beyond every point runs off the panel. The top is left for failures."""
+    panel.grid(axis="y")
     highest = max((each.value for each in values), default=0)
+    if is_logarithmic and values:
+        panel.set_ylim(canvas.span_decades(min(each.value for each in values) / 3, 4 * highest))
+        panel.set_yscale("log")
+        canvas.plain_log_ticks(panel.yaxis)
+        return
     reach = max((each.interval[1] for each in values if each.interval), default=highest)
     panel.set_ylim(0, 1.15 * min(max(reach, highest), 1.5 * highest) or 1)
     panel.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
-    panel.grid(axis="y")
 
 
 def _draw_line(

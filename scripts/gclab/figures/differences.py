@@ -1,5 +1,6 @@
 """What changed between two sweeps: a row for each cell, and a panel for each cost."""
 
+import statistics
 from functools import partial
 from typing import Iterator, Sequence
 
@@ -48,15 +49,16 @@ def _draw(changes: Changes) -> Figure:
 def _draw_changes(
     panel: Axes, results: Results, labels: Sequence[str], changes: Sequence[Change]
 ) -> None:
-    reach = 5.0
-    for change in changes:
+    percents = [change.ratio.rescaled(100, -100) for change in changes]
+    for change, percent in zip(changes, percents):
         looks = canvas.looks(results, change.contender)
         y = rows.y(results, labels.index(change.where), change.contender)
-        percent = change.ratio.rescaled(100, -100)
         if percent.interval:
             panel.plot(percent.interval, [y, y], color=looks.color, linewidth=1)
         fill = looks.color if change.ratio.differs_from_one else "white"
         panel.plot(percent.value, y, markerfacecolor=fill, **vars(looks))
-        reach = max(reach, abs(percent.value))
     panel.axvline(0, color=canvas.INK, linewidth=0.6)
-    panel.set_xlim(max(-2 * reach, -100), 2 * reach)
+    # The widest intervals run off the panel.
+    usual = statistics.median([abs(end) for each in percents for end in each.interval or ()] or [0])
+    reach = max([5, 2.5 * usual, *(1.4 * abs(each.value) for each in percents)])
+    panel.set_xlim(max(-reach, -100), reach)

@@ -50,19 +50,11 @@ def _milliseconds(microseconds: float) -> float:
     return (microseconds or 1) / 1000
 
 
-def _span_decades(limits: tuple[float, float]) -> tuple[float, float]:
-    """Widens a logarithmic range until it holds two ticks."""
-    low, high = limits
-    if math.floor(math.log10(high)) > math.ceil(math.log10(low)):
-        return limits
-    return 10 ** math.floor(math.log10(low)), 10 ** math.ceil(math.log10(high))
-
-
 def _log_x(panel: Axes) -> None:
     if not panel.lines:
         panel.set_xlim(1, 100)
     panel.set_xscale("log")
-    panel.set_xlim(_span_decades(panel.get_xlim()))
+    panel.set_xlim(canvas.span_decades(*panel.get_xlim()))
     canvas.plain_log_ticks(panel.xaxis, 6)
 
 
@@ -93,7 +85,7 @@ def _finish_latency(panel: Axes) -> None:
     if not panel.lines:
         panel.set_ylim(1, 100)
     panel.set_yscale("log")
-    panel.set_ylim(_span_decades(panel.get_ylim()))
+    panel.set_ylim(canvas.span_decades(*panel.get_ylim()))
     canvas.plain_log_ticks(panel.yaxis)
     percents = [50, 90, 99, 99.9, 99.99, 100]
     panel.set_xticks([*map(_nines, percents)], [f"{p:g}" for p in percents[:-1]] + ["max"], size=8)

@@ -78,7 +78,7 @@ def _draw_cell(panel: Axes, results: Results, cell: Cell) -> None:
 
 def _draw_run(panel: Axes, run: Record, lane: int, looks: Looks) -> None:
     detail = run["detail"]
-    panel.plot([0, run["wall_s"]], [lane + HEAP_BOTTOM] * 2, lw=0.6, markevery=[-1], **vars(looks))
+    panel.plot(run["wall_s"], lane + HEAP_BOTTOM, **vars(looks))
     if detail["occupancy"]:
         seconds = [us / 1e6 for us, _ in detail["occupancy"]]
         shares = [1024 * kibibytes / run["heap_bytes"] for _, kibibytes in detail["occupancy"]]

@@ -25,7 +25,7 @@ def y(results: Results, row: int, contender: Contender) -> float:
 
 
 def note(panel: Axes, x: float, at: float, text: str, color: str = canvas.INK) -> None:
-    panel.text(x, at, f" {text}", va="center_baseline", size=8, color=color)
+    panel.text(x, at, f"\N{NO-BREAK SPACE}{text}", va="center_baseline", size=8, color=color)
 
 
 def panels(
