@@ -19,7 +19,7 @@ CYCLE_END = (
 )
 GC_LINE = (
     rf"\[gc\] (?:Using [\w ]+|{CYCLE_END}|GC\(\d+\) (?:Minor|Major) Collection {CAUSE}"
-    r"|(?:GC\(\d+\) [yYO]: )?(?:Allocation|Relocation) Stall \([\w#-]+\) \d+\.\d{3}ms)"
+    r"|(?:GC\(\d+\) [yYO]: )?(?:Allocation|Relocation) Stall \([\w #-]+\) \d+\.\d{3}ms)"
 )
 """What Parallel and ZGC write for -Xlog:gc; test_hotspot.py holds the real JVM to it."""
 PHASE_LINE = r"\[gc,phases\] (?:GC\(\d+\) [yYO]: )?(?:Pause|Concurrent) [\w ]+ \d+\.\d{3}ms"
