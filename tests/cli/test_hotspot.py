@@ -107,7 +107,8 @@ def test_the_real_log_has_the_format_of_ours(jdk: None, tmp_path: Path, peer: st
     log = tmp_path / "a:b %p.log"
     command = f"run trees {WORK} --size 8 --ops 100000 --collector {peer} --gc-log"
     assert gclab(command, log).code == 0
-    lines = log.read_text().splitlines()
+    # ZGC abandons a cycle as the JVM exits. Our log has only completed ones.
+    lines = [line for line in log.read_text().splitlines() if not line.endswith(" Aborted")]
     assert len(lines) > 2
     for line in lines:
         assert re.fullmatch(DECORATIONS + GC_LINE, line), line
