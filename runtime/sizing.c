@@ -46,7 +46,8 @@ static size_t set_capacity(double wanted) {
   bool is_limited = !the_heap.is_resizable || wanted >= (double)the_heap.bytes;
   size_t bytes = is_limited ? the_heap.bytes : (size_t)wanted;
   if (bytes > peak_capacity) peak_capacity = bytes;
-  return capacity = bytes;
+  capacity = bytes;
+  return bytes;
 }
 
 void sizing_reset(const gc_options *options) {
