@@ -18,8 +18,11 @@ def symbols(*arguments):
 def test_both_libraries_export_only_what_the_headers_declare():
     exported = symbols("--dynamic", "--defined-only", SHARED)
     assert exported == symbols("--extern-only", "--defined-only", ARCHIVE)
-    headers = ["collector.h", *(f"tls/{path.name}" for path in INCLUDE.glob("gclab/tls/*.h"))]
-    every_header = "".join(f"#include <gclab/{name}>\n" for name in headers)
+    every_header = "".join(
+        f"#include <{path.relative_to(INCLUDE)}>\n"
+        for path in [*INCLUDE.glob("gclab/*.h"), *INCLUDE.glob("gclab/tls/*.h")]
+        if not path.name.startswith(("inline_", "table_paths"))  # gclab.h chooses among these.
+    )
     declared = "".join(
         output_of(*CC, f"-DGC_INLINE_VARIANT={variant}", "-E", "-", source=every_header)
         for variant in VARIANTS
