@@ -5,9 +5,11 @@
 enum { MAX_EXIT_CALLBACKS = 64 };
 
 static gc_environment published;
+// The first place is kept for the terminators, so that they run last even if a callback was
+// registered before the begin phase.
 static gc_callback *exit_callbacks[MAX_EXIT_CALLBACKS];
-static unsigned exit_callback_count; // Atomic.
-static unsigned status;              // Atomic.
+static unsigned exit_callback_count = 1; // Atomic.
+static unsigned status;                  // Atomic.
 
 static void run_terminators(void) {
   for (gc_callback *const *entry = published.terminators_end; entry != published.terminators;)
@@ -17,7 +19,7 @@ static void run_terminators(void) {
 void gc_begin(const gc_environment *environment) {
   published = *environment;
   status = 0;
-  gc_atexit(run_terminators); // The oldest callback, so the last to run.
+  exit_callbacks[0] = run_terminators;
   for (gc_callback *const *entry = published.initializers; entry != published.initializers_end;)
     (*entry++)();
 }
@@ -26,9 +28,16 @@ void gc_start(gc_main *thread_main, unsigned thread, void *context) {
   __atomic_fetch_or(&status, thread_main(thread, context), __ATOMIC_RELAXED);
 }
 
+static gc_callback *take_newest_callback(void) {
+  if (exit_callback_count > 1) return exit_callbacks[--exit_callback_count];
+  gc_callback *first = exit_callbacks[0];
+  exit_callbacks[0] = NULL;
+  return first;
+}
+
 unsigned gc_end(void) {
   // A callback may register another, which then runs next.
-  while (exit_callback_count) exit_callbacks[--exit_callback_count]();
+  for (gc_callback *callback; (callback = take_newest_callback());) callback();
   return status;
 }
 
@@ -40,6 +49,10 @@ bool gc_atexit(gc_callback *callback) {
                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED));
   exit_callbacks[index] = callback;
   return true;
+}
+
+const gc_environment *gc_published_environment(void) {
+  return &published;
 }
 
 const char *gc_getenv(const char *name) {

@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { NS_PER_SECOND = 1000000000 }; // The clock is gc_now_ns.
+
 // The linker defines these around a section if it exists. Otherwise both are null.
 #define SECTION_BOUND(symbol) __asm__(symbol) __attribute__((weak))
 extern gc_callback *const initializers[] SECTION_BOUND("__start_gclab_initializers");
@@ -15,8 +17,8 @@ extern gc_callback *const terminators[] SECTION_BOUND("__start_gclab_terminators
 extern gc_callback *const terminators_end[] SECTION_BOUND("__stop_gclab_terminators");
 
 void gc_host_begin(void) {
-  gc_begin(
-      &(gc_environment){environ, initializers, initializers_end, terminators, terminators_end});
+  gc_begin(&(gc_environment){environ, initializers, initializers_end, terminators, terminators_end,
+                             .clock_hz = NS_PER_SECOND});
 }
 
 typedef struct launch {

@@ -20,6 +20,8 @@ typedef struct gc_environment {
   char *const *variables; // NAME=VALUE strings, ending with a null.
   gc_callback *const *initializers, *const *initializers_end;
   gc_callback *const *terminators, *const *terminators_end;
+  uint64_t clock_hz; // Ticks per second of the clock that the program reads.
+  void *host_client; // The loader's channel for calls to the host. Null in a hosted process.
 } gc_environment;
 
 // Publishes the environment and runs the initializers in order.
@@ -34,6 +36,9 @@ GC_EXPORT unsigned gc_end(void);
 
 // False if the fixed table of callbacks is full.
 GC_EXPORT bool gc_atexit(gc_callback *callback);
+
+// The one published block, which the loader can read too. It is all zero before the begin phase.
+GC_EXPORT const gc_environment *gc_published_environment(void);
 
 // Reads the published environment.
 GC_EXPORT const char *gc_getenv(const char *name);

@@ -26,7 +26,8 @@ static void register_p(void) {
 Test(startup, callbacks_run_newest_first_and_terminators_last_in_reverse) {
   gc_callback *const initializers[] = {call_a, register_p, call_b};
   gc_callback *const terminators[] = {call_x, call_y};
-  gc_begin(&(gc_environment){NULL, initializers, initializers + 3, terminators, terminators + 2});
+  gc_begin(&(gc_environment){
+      .initializers = initializers, initializers + 3, .terminators = terminators, terminators + 2});
   cr_expect_str_eq(calls, "ab");
   gc_atexit(register_p);
   gc_atexit(call_q);
@@ -34,6 +35,25 @@ Test(startup, callbacks_run_newest_first_and_terminators_last_in_reverse) {
   cr_expect_str_eq(calls, "abqppyx");
   gc_end();
   cr_expect_str_eq(calls, "abqppyx");
+}
+
+Test(startup, terminators_run_last_and_once_whatever_came_before_the_begin_phase) {
+  gc_callback *const terminators[] = {call_x, register_p};
+  gc_environment environment = {.terminators = terminators, .terminators_end = terminators + 2};
+  gc_atexit(call_q);
+  gc_begin(&environment);
+  gc_begin(&environment);
+  gc_end();
+  cr_expect_str_eq(calls, "qxp");
+}
+
+Test(startup, the_block_is_a_copy_of_what_the_loader_gave) {
+  int client;
+  gc_environment environment = {.clock_hz = 1410000000, .host_client = &client};
+  gc_begin(&environment);
+  environment.clock_hz = 0;
+  cr_expect_eq(gc_published_environment()->clock_hz, 1410000000);
+  cr_expect_eq(gc_published_environment()->host_client, &client);
 }
 
 static atomic_uint count;
@@ -79,6 +99,7 @@ Test(startup, the_host_finds_the_linkers_arrays_and_its_environment) {
   gc_host_begin();
   cr_expect(has_begun && !has_ended);
   cr_expect_str_eq(gc_getenv("OUTSIDE"), "1");
+  cr_expect_eq(gc_published_environment()->clock_hz, 1000000000);
   gc_end();
   cr_expect(has_ended);
 }
