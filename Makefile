@@ -10,7 +10,7 @@ SANITIZE ?=
 all: $(BUILD)/gclab
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
-SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -Iinclude -I. $(WARNINGS)
+SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DGC_TLS_IN_EXECUTABLE -Iinclude -I. $(WARNINGS)
 # Counting bits and prefetching for a write: x86-64 processors have had both for over a decade.
 MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2 -mprfchw)
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)

@@ -69,7 +69,13 @@ static bool create_first_variant_that_can(const gc_heap_config *config, gc_error
   return false;
 }
 
+static bool set_up_keys(gc_tls_group group, gc_error *error) {
+  return gc_tls_set_up(group) ||
+         gc_fail(error, GC_ERROR, "the system has no more thread-local keys");
+}
+
 static void forget_heap(void) {
+  gc_tls_free(GC_TLS_COLLECTOR_KEYS);
   topology_unload();
   the_heap = (heap_state){0};
 }
@@ -91,15 +97,19 @@ bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
   memory_reset_peak();
   threads_reset();
   race_reset(the_heap.stress, gc_options_number(options, "seed"));
-  if (choose_heap_size(config, error) && placement_configure(options, the_heap.bytes, error) &&
-      create_first_variant_that_can(config, error))
-    return true;
-  forget_heap();
+  if (!choose_heap_size(config, error) || !placement_configure(options, the_heap.bytes, error) ||
+      !set_up_keys(GC_TLS_COLLECTOR_KEYS, error) || !create_first_variant_that_can(config, error)) {
+    forget_heap();
+    return false;
+  }
+  if (set_up_keys(GC_TLS_RUNTIME_KEYS, error)) return true;
+  gc_heap_destroy();
   return false;
 }
 
 void gc_heap_destroy(void) {
   if (!the_heap.collector) return;
+  gc_tls_free(GC_TLS_RUNTIME_KEYS);
   the_heap.collector->destroy();
   handles_destroy();
   forget_heap();

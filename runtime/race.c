@@ -1,5 +1,7 @@
 #include "runtime/race.h"
 
+#include "tls/tls.h"
+
 #include <gclab/random.h>
 
 #include <sched.h>
@@ -13,9 +15,11 @@ static atomic_uint seeded_threads;
 
 uint64_t race_random(uint64_t bound) {
   // A generator per thread: a shared one would order the very threads that are meant to race.
-  static __thread uint64_t state;
+  uint64_t state = (uintptr_t)gc_tls_get(GC_TLS_STRESS_SEED);
   if (!state) state = shared_seed + ((uint64_t)++seeded_threads << 32);
-  return gc_random_below(&state, bound);
+  uint64_t drawn = gc_random_below(&state, bound);
+  gc_tls_set(GC_TLS_STRESS_SEED, (void *)(uintptr_t)state);
+  return drawn;
 }
 
 static void yield_at_random(const char *point) {

@@ -173,6 +173,8 @@ void handshake_run(mutator_visitor *visit, void *context) {
 bool gc_thread_attach(gc_error *error) {
   if (!the_heap.collector) return gc_fail(error, GC_BAD_INPUT, "there is no heap to attach to");
   if (mutator_current()) return gc_fail(error, GC_BAD_INPUT, "this thread is already attached");
+  if (!gc_tls_reserve())
+    return gc_fail(error, GC_ERROR, "the system has no memory for a thread's keys");
   // On cache lines of its own, since the thread writes to it at every allocation.
   mutator *self = aligned_alloc(CACHE_LINE, gc_align_up(sizeof *self, CACHE_LINE));
   if (!self) return gc_fail(error, GC_ERROR, "the system has no memory for another mutator");

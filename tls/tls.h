@@ -1,32 +1,114 @@
-// Per-thread state under a small fixed set of keys.
+// Per-thread state under a small fixed set of keys. docs/tls.md describes these build switches:
+//
+//   GC_TLS_IN_EXECUTABLE   this code and the library are linked into the same executable
+//   GC_TLS_MODEL           the TLS model, as a string, in place of the default below
+//   GC_TLS_CALL            this code calls the getter and the setter instead of inlining them
+//   GC_TLS_PTHREAD         the back end is pthread keys; the library and its users must agree
 #ifndef GCLAB_TLS_H
 #define GCLAB_TLS_H
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define GC_TLS_EXPORT __attribute__((visibility("default")))
+#define GC_TLS_INLINE static inline __attribute__((always_inline))
+
 typedef enum gc_tls_key {
-  GC_TLS_MUTATOR, // The thread's gc_mutator, while it is attached.
+  // The collector's keys.
+  GC_TLS_MUTATOR,     // The thread's gc_mutator, while it is attached.
+  GC_TLS_STRESS_SEED, // The state of its generator for --stress.
+  // The runtime's keys.
+  GC_TLS_EMBEDDER, // Whatever the program that uses the heap keeps for the thread.
   GC_TLS_KEY_COUNT,
 } gc_tls_key;
 
-// In an executable the offset from the thread pointer is a link-time constant, so an access is one
-// instruction. A shared library must first load the offset.
-#if defined(__PIC__) && !defined(__PIE__)
-#define GC_TLS_MODEL __attribute__((tls_model("initial-exec")))
+typedef enum gc_tls_group { GC_TLS_COLLECTOR_KEYS, GC_TLS_RUNTIME_KEYS } gc_tls_group;
+
+// Holds any pointer. It is not `void *`, which the compiler would reload after any pointer store.
+typedef struct gc_tls_value *gc_tls_cell;
+
+// Creates the group's keys and records their offsets, unless that is done already. False if the
+// system has no more keys. A heap does this and the next for both groups.
+GC_TLS_EXPORT bool gc_tls_set_up(gc_tls_group group);
+
+// No thread may be using the keys. The caller's values become null; another thread's are
+// unspecified if the keys are set up again.
+GC_TLS_EXPORT void gc_tls_free(gc_tls_group group);
+
+// The fallback: right in any build and any process. A thread's value starts as null. The address is
+// good until the thread ends or the key is freed. With pthread keys it is null if the key is not
+// set up or memory ran out, and the setter then does nothing.
+GC_TLS_EXPORT void *gc_tls_getter(gc_tls_key key);
+GC_TLS_EXPORT void gc_tls_setter(gc_tls_key key, void *value);
+GC_TLS_EXPORT gc_tls_cell *gc_tls_address(gc_tls_key key);
+
+// Gives this thread an address for every key that is set up, so that no setter can fail.
+GC_TLS_EXPORT bool gc_tls_reserve(void);
+
+// The key's distance from the thread pointer, if the probe found that every thread can use it.
+#define GC_TLS_NO_OFFSET PTRDIFF_MIN
+GC_TLS_EXPORT ptrdiff_t gc_tls_offset(gc_tls_key key);
+
+// This thread's address for a recorded offset. It needs no symbol from the library.
+#define GC_TLS_AT(offset)                                                                          \
+  ((gc_tls_cell *)((uintptr_t)__builtin_thread_pointer() + (uintptr_t)(offset)))
+
+#ifndef GC_TLS_PTHREAD
+
+// Local-exec makes the offset a link-time constant, which it is only if the variable ends up in the
+// same executable. The compiler cannot know that, so the build must say it. Initial-exec loads the
+// offset once in each function, and is right wherever the variable is.
+#ifndef GC_TLS_MODEL
+#if defined(GC_TLS_IN_EXECUTABLE) && (!defined(__PIC__) || defined(__PIE__))
+#define GC_TLS_MODEL "local-exec"
 #else
-#define GC_TLS_MODEL __attribute__((tls_model("local-exec")))
+#define GC_TLS_MODEL "initial-exec"
+#endif
 #endif
 
-// A struct pointer rather than `void *`, which the compiler would reload after any pointer store.
-struct gc_tls_value;
+// A variable for each key. Given an array, GCC keeps its offset in a register across loops.
+#define GC_TLS_VARIABLES                                                                           \
+  __thread __attribute__((tls_model(GC_TLS_MODEL))) gc_tls_cell gc_tls_mutator,                    \
+      gc_tls_stress_seed, gc_tls_embedder
+extern GC_TLS_EXPORT GC_TLS_VARIABLES;
 
-extern __attribute__((visibility(
-    "default"))) __thread struct gc_tls_value *gc_tls_values[GC_TLS_KEY_COUNT] GC_TLS_MODEL;
-
-static inline void *gc_tls_get(gc_tls_key key) {
-  return gc_tls_values[key];
+GC_TLS_INLINE gc_tls_cell *gc_tls_variable(gc_tls_key key) {
+  switch (key) {
+  case GC_TLS_MUTATOR:
+    return &gc_tls_mutator;
+  case GC_TLS_STRESS_SEED:
+    return &gc_tls_stress_seed;
+  case GC_TLS_EMBEDDER:
+    return &gc_tls_embedder;
+  case GC_TLS_KEY_COUNT:
+    break;
+  }
+  __builtin_unreachable();
 }
 
-static inline void gc_tls_set(gc_tls_key key, void *value) {
-  gc_tls_values[key] = value;
+#endif
+
+#if defined(GC_TLS_PTHREAD) || defined(GC_TLS_CALL)
+
+GC_TLS_INLINE void *gc_tls_get(gc_tls_key key) {
+  return gc_tls_getter(key);
 }
+
+GC_TLS_INLINE void gc_tls_set(gc_tls_key key, void *value) {
+  gc_tls_setter(key, value);
+}
+
+#else
+
+GC_TLS_INLINE void *gc_tls_get(gc_tls_key key) {
+  return *gc_tls_variable(key);
+}
+
+GC_TLS_INLINE void gc_tls_set(gc_tls_key key, void *value) {
+  *gc_tls_variable(key) = (gc_tls_cell)value;
+}
+
+#endif
 
 #endif

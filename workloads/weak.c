@@ -29,7 +29,9 @@ typedef struct instance {
 
 // A finalizer runs on whichever mutator asks first, perhaps after its resource's owner has gone. So
 // it knows nothing of the owner, and reports to the instance of the thread that runs it.
-static _Thread_local instance *finalizing_instance;
+static instance *finalizing_instance(void) {
+  return gc_tls_get(GC_TLS_EMBEDDER);
+}
 
 static bool expect(instance *self, bool holds, const char *fault, uint64_t key) {
   if (GC_UNLIKELY(!holds) && self->common.failure.status == GC_OK)
@@ -63,7 +65,7 @@ GC_INLINE bool is_resource_of(gc_object *resource, uint64_t key) {
 
 // Resurrects the resource for a while, so that it dies a second time with nothing left to run.
 static void close_resource(gc_object *resource, void *context) {
-  instance *self = finalizing_instance;
+  instance *self = finalizing_instance();
   uint64_t key = (uintptr_t)context;
   if (!expect(self, is_resource_of(resource, key), "a finalizer ran on damaged data", key)) return;
   resource_state *state = state_of(resource);
@@ -81,7 +83,7 @@ static void close_resource(gc_object *resource, void *context) {
 }
 
 static void run_finalizers(instance *self) {
-  finalizing_instance = self;
+  gc_tls_set(GC_TLS_EMBEDDER, self);
   gc_finalizers_run();
 }
 

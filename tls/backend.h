@@ -1,0 +1,14 @@
+// Where the values are kept. One of the backend_*.c files defines these, and also gc_tls_getter,
+// gc_tls_setter and gc_tls_address.
+#ifndef TLS_BACKEND_H
+#define TLS_BACKEND_H
+
+#include "tls/tls.h"
+
+// Whether a key can lie at one distance from every thread's pointer.
+extern const bool backend_may_have_offsets;
+
+bool backend_create_key(gc_tls_key key);
+void backend_delete_key(gc_tls_key key);
+
+#endif

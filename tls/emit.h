@@ -1,0 +1,39 @@
+// A key's get and set as machine code for this processor, for a compiler to copy into its output.
+// Registers go by their hardware numbers, such as 0 for %rax or x0.
+#ifndef GCLAB_TLS_EMIT_H
+#define GCLAB_TLS_EMIT_H
+
+#include "tls.h"
+
+typedef enum gc_tls_target {
+  GC_TLS_THIS_PROCESS, // Inlines the key's recorded offset. If there is none, it calls.
+  GC_TLS_ANY_PROCESS,  // Ahead of time: always calls, and leaves the callee's address as zero.
+} gc_tls_target;
+
+// Position-independent code. An inlined get writes only its register, and an inlined set none,
+// except that on AArch64 it overwrites x16, or x17 if the value is in x16. A call is a C call: it
+// needs an aligned stack, and may overwrite the link register and every caller-saved one.
+typedef struct gc_tls_code {
+  uint8_t bytes[32];
+  size_t length;    // Zero if this platform has no emitter, or no such general register.
+  size_t callee_at; // Where a call keeps the 8-byte address of gc_tls_getter or gc_tls_setter.
+  bool is_call;
+} gc_tls_code;
+
+GC_TLS_EXPORT gc_tls_code gc_tls_emit_get(gc_tls_key key, unsigned to, gc_tls_target target);
+GC_TLS_EXPORT gc_tls_code gc_tls_emit_set(gc_tls_key key, unsigned from, gc_tls_target target);
+
+// Emitted code made into a C function, to try it or to time it.
+typedef struct gc_tls_routine {
+  void *(*run)(void *argument);
+  size_t bytes;
+} gc_tls_routine;
+
+// The function puts its argument in `reg`, runs `copies` of `code` and returns what `reg` then
+// holds. `run` is null if the code is empty, `reg` is not caller-saved, or the system refuses
+// executable memory.
+GC_TLS_EXPORT gc_tls_routine gc_tls_routine_new(const gc_tls_code *code, unsigned reg,
+                                                unsigned copies);
+GC_TLS_EXPORT void gc_tls_routine_free(gc_tls_routine routine);
+
+#endif
