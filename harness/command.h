@@ -26,7 +26,7 @@ typedef struct command {
 } command;
 
 extern const command command_list, command_run, command_compare, command_minheap, command_sweep,
-    command_report, command_topology;
+    command_report, command_topology, command_bench_tls;
 
 // Flushes standard output, prints the error if there is one, and returns the exit code.
 int command_conclude(const gc_error *outcome);
