@@ -7,6 +7,8 @@
 #                                 first variant's program is named after the collector
 #   tests/task_manager            a driver for the task manager's scenarios (not Criterion)
 
+include tests/tls/tests.mk tests/portability.mk
+
 TEST_SUPPORT := $(wildcard tests/support/*.c)
 TEST_PROGRAMS := $(BUILD)/tests/shared
 MODEL_PROGRAMS :=
