@@ -27,11 +27,11 @@ static const double ADDRESS_SHARE = 0.25;
 static const double MAX_LIMIT = 30.0 * 1024 * MIB;
 // However cheap collections seem, the headroom must clear the line at which a heap counts as full.
 static const double MIN_HEADROOM_SHARE = 0.1;
+static const double SHRINK_BELOW = 0.75;
 
 static atomic_size_t capacity, peak_capacity;
 static double price;         // The share of running time that a byte is worth.
 static double smoothed_rate; // Bytes per nanosecond; zero before the first sample.
-static uint64_t sampled_ns;
 
 size_t sizing_limit_bytes(void) {
   double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
@@ -52,7 +52,6 @@ static size_t set_capacity(double wanted) {
 void sizing_reset(const gc_options *options) {
   price = (double)gc_options_number(options, "memory_price") / 1e6 / MIB;
   smoothed_rate = 0;
-  sampled_ns = gc_now_ns();
   peak_capacity = 0;
   set_capacity(FIRST_CAPACITY);
 }
@@ -66,10 +65,8 @@ size_t sizing_peak_capacity(void) {
 }
 
 size_t sizing_choose(sizing_sample sample) {
-  uint64_t now_ns = gc_now_ns();
   double collection_ns = (double)sample.collection_ns;
-  double running_ns = (double)(now_ns - sampled_ns) - (sample.is_concurrent ? 0 : collection_ns);
-  sampled_ns = now_ns;
+  double running_ns = (double)sample.interval_ns - (sample.is_concurrent ? 0 : collection_ns);
   double rate = (double)sample.consumed_bytes / fmax(running_ns, 1e3);
   smoothed_rate = smoothed_rate > 0 ? (smoothed_rate + rate) / 2 : rate;
 
@@ -77,5 +74,8 @@ size_t sizing_choose(sizing_sample sample) {
   double headroom =
       fmax(sqrt(per_collection / price), fmax(MIN_HEADROOM, MIN_HEADROOM_SHARE * retained));
   // A concurrent collection must start while there is room to allocate beside it.
-  return set_capacity(retained + fmax(headroom, sample.is_concurrent ? per_collection : 0));
+  double wanted = retained + fmax(headroom, sample.is_concurrent ? per_collection : 0);
+  // Memory that is given back has to be faulted in again, so the heap ignores a small fall.
+  bool is_small_fall = wanted < (double)capacity && wanted > SHRINK_BELOW * (double)capacity;
+  return is_small_fall ? capacity : set_capacity(wanted);
 }
