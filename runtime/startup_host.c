@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { NS_PER_SECOND = 1000000000 }; // The clock is gc_now_ns.
+
 // The linker defines these around a section if it exists. Otherwise both are null.
 #define SECTION_BOUND(symbol) __asm__(symbol) __attribute__((weak))
 extern gc_callback *const initializers[] SECTION_BOUND("__start_gclab_initializers");
@@ -26,7 +28,7 @@ static char *const *copy_of_variables(void) {
 
 void gc_host_begin(void) {
   gc_begin(&(gc_environment){copy_of_variables(), initializers, initializers_end, terminators,
-                             terminators_end});
+                             terminators_end, .clock_hz = NS_PER_SECOND});
 }
 
 typedef struct launch {
