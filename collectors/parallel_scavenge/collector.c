@@ -84,10 +84,6 @@ static void collect(mutator *self) {
   collection_force_full();
 }
 
-static gc_object *peek(const gc_slot *slot) {
-  return slot_decode(slot->bits);
-}
-
 static bool is_allocated(const char *start, size_t bytes) {
   size_t first = region_index(start), last = region_index(start + bytes - 1);
   return region_role_at(first) != REGION_FREE && region_role_at(last) != REGION_FREE &&
@@ -106,5 +102,5 @@ static const char *check_slot(const gc_slot *slot, const gc_object *target) {
 
 GC_REGISTER_COLLECTOR(.info = &info, .create = create, .destroy = destroy, .refill = refill,
                       .allocate_large = allocate_large, .retire = retire, .collect = collect,
-                      .counters = collection_counters, .peek = peek, .is_allocated = is_allocated,
-                      .check_slot = check_slot);
+                      .counters = collection_counters, .peek = slot_peek,
+                      .is_allocated = is_allocated, .check_slot = check_slot);

@@ -11,8 +11,7 @@ bool space_create(size_t heap_bytes, gc_error *error) {
   unsigned shift = region_shift_for(heap_bytes, TARGET_REGIONS, MIN_REGION_SHIFT, MAX_REGION_SHIFT);
   size_t count = heap_bytes >> shift;
   the_space = (space){.lock = PTHREAD_MUTEX_INITIALIZER};
-  uint64_t address_limit = SLOT_BITS == 32 ? (uint64_t)1 << (32 + SLOT_SHIFT) : 0;
-  if (!memory_map_heap(&the_space.heap, count << shift, count << shift, address_limit, error)) {
+  if (!memory_map_heap(&the_space.heap, count << shift, count << shift, SLOT_REACH, error)) {
     if (error->status != GC_BAD_INPUT) return false;
     return gc_fail(error, GC_BAD_INPUT, "%s, as 32-bit references need; use references=wide",
                    error->message);
