@@ -15,11 +15,11 @@ static json_t *abilities_to_json(unsigned abilities) {
   static const struct {
     unsigned bit;
     const char *name;
-  } known[] = {{GC_MOVES_OBJECTS, "moves_objects"},
-               {GC_WEAK_REFERENCES, "weak_references"},
-               {GC_BOUNDED_HEAP, "bounded_heap"},
-               {GC_RESIZABLE_HEAP, "resizable_heap"},
-               {GC_SHOWN_BY_DEFAULT, "shown_by_default"}};
+  } known[] = {{GC_MOVES_OBJECTS, "moves_objects"},   {GC_WEAK_REFERENCES, "weak_references"},
+               {GC_BOUNDED_HEAP, "bounded_heap"},     {GC_RESIZABLE_HEAP, "resizable_heap"},
+               {GC_RESERVES_HALF, "reserves_half"},   {GC_CONSERVATIVE, "conservative"},
+               {GC_NEVER_COLLECTS, "never_collects"}, {GC_FREES_ON_HINTS, "frees_on_hints"},
+               {GC_OUTSIDE_MEMORY, "outside_memory"}, {GC_SHOWN_BY_DEFAULT, "shown_by_default"}};
   json_t *names = json_array();
   for (size_t i = 0; i < COUNT_OF(known); i++)
     if (abilities & known[i].bit) json_array_append_new(names, json_string(known[i].name));
@@ -71,6 +71,7 @@ static json_t *workloads_to_json(void) {
         json_pack("{s:s, s:s, s:b, s:o, s:o}", "name", info->name, "summary", info->summary, "core",
                   info->is_core, "needs", abilities_to_json(info->needs), "options",
                   append_options(json_array(), info->options));
+    json_object_set_new(entry, "hints_deaths", json_boolean(info->hints_deaths));
     record_set_count(entry, "standard_size", info->standard_size);
     record_set_count(entry, "standard_ops", info->standard_ops);
     record_set_count(entry, "min_size", info->min_size);
@@ -102,10 +103,11 @@ static void print_collectors(const gc_collector_info *collector_at(size_t)) {
 static void print_workloads(void) {
   const workload_info *info;
   for (size_t i = 0; (info = workload_at(i)); i++) {
-    char *sizes = text_format("size %" PRIu64 " (%" PRIu64 " to %" PRIu64 "), ops %" PRIu64 "%s%s",
-                              info->standard_size, info->min_size, info->max_size,
-                              info->standard_ops, info->is_core ? "; core" : "",
-                              info->needs & GC_WEAK_REFERENCES ? "; needs weak references" : "");
+    char *sizes =
+        text_format("size %" PRIu64 " (%" PRIu64 " to %" PRIu64 "), ops %" PRIu64 "%s%s%s",
+                    info->standard_size, info->min_size, info->max_size, info->standard_ops,
+                    info->is_core ? "; core" : "", info->hints_deaths ? "; hints deaths" : "",
+                    info->needs & GC_WEAK_REFERENCES ? "; needs weak references" : "");
     help_print_entry(2, info->name, info->summary);
     help_print_entry(2, "", sizes);
     help_print_options(4, info->options);

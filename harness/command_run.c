@@ -38,7 +38,15 @@ static void conclude_and_exit(json_t *record, void *outputs) {
   _exit(command_conclude(&error));
 }
 
+static json_t *failed_record(const run_config *config, const char *status, const gc_error *error) {
+  json_t *record = record_new(config);
+  record_set_failure(record, status, error->message);
+  return record;
+}
+
 static json_t *make_record(const run_config *config, run_outputs *outputs, gc_error *error) {
+  if (!config_is_applicable(config, error))
+    return failed_record(config, STATUS_NOT_APPLICABLE, error);
   const gc_options *chosen = outputs->given->options;
   const char *trace = gc_options_text(chosen, "trace");
   bool is_peer = hotspot_is_peer(config->collector);
@@ -50,9 +58,7 @@ static json_t *make_record(const run_config *config, run_outputs *outputs, gc_er
     return is_peer ? hotspot_run(config, outputs->log.gc_log.stream, error)
                    : measure_run(config, &outputs->log, conclude_and_exit, outputs, error);
   if (error->status == GC_BAD_INPUT) return NULL;
-  json_t *record = record_new(config);
-  record_set_failure(record, status_name(error->status), error->message);
-  return record;
+  return failed_record(config, status_name(error->status), error);
 }
 
 static bool execute(const arguments *given, gc_error *error) {

@@ -30,9 +30,6 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
   if (is_peer && !info->is_core)
     return gc_fail(error, GC_BAD_INPUT, "%s runs only the core workloads, not %s; see `gclab list`",
                    collector->name, info->name);
-  if (info->needs & ~collector->abilities)
-    return gc_fail(error, GC_BAD_INPUT, "%s lacks an ability that %s needs; see `gclab list`",
-                   collector->name, info->name);
 
   const gc_option *tables[] = {is_peer ? hotspot_heap_options() : gc_heap_options,
                                config->run_table, collector->options, info->options};
@@ -42,6 +39,21 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
   gc_options_default_to(config->options, "size", info->standard_size);
   gc_options_default_to(config->options, "ops", info->standard_ops);
   return check_heap(config, error);
+}
+
+bool config_is_applicable(const run_config *config, gc_error *error) {
+  const char *workload_name = config->workload->name, *collector_name = config->collector->name;
+  unsigned abilities = config->collector->abilities;
+  if (config->workload->needs & ~abilities)
+    return gc_fail(error, GC_BAD_INPUT,
+                   "%s is not applicable to %s, as it lacks an ability; see `gclab list`",
+                   collector_name, workload_name);
+  if (abilities & GC_FREES_ON_HINTS && !config->workload->hints_deaths)
+    return gc_fail(error, GC_BAD_INPUT,
+                   "%s is not applicable to %s, as it does not know when its objects die; "
+                   "use a tracing collector",
+                   workload_name, collector_name);
+  return true;
 }
 
 void config_release(run_config *config) {

@@ -18,6 +18,9 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
                  gc_error *error);
 void config_release(run_config *config);
 
+// Fails if the workload and the collector do not suit each other.
+bool config_is_applicable(const run_config *config, gc_error *error);
+
 bool config_set(run_config *config, const char *name, const char *text, gc_error *error);
 
 // The value must be within the option's range.

@@ -80,8 +80,10 @@ static void record_success(json_t *record, mutator_team *team) {
   record_set_events(record, &team->events);
   record_mutators(record, team);
   record_set_time(record, "cpu_s", team->after.cpu_ns - team->before.cpu_ns);
-  record_set_time(record, "first_full_gc_s", team->full_collection_ns[0]);
-  record_set_time(record, "full_gc_s", team->full_collection_ns[1]);
+  if (!(team->config->collector->abilities & GC_NEVER_COLLECTS)) {
+    record_set_time(record, "first_full_gc_s", team->full_collection_ns[0]);
+    record_set_time(record, "full_gc_s", team->full_collection_ns[1]);
+  }
   json_object_set_new(record, "counters", counters_between(&team->before, &team->after));
 }
 
@@ -121,10 +123,13 @@ static json_t *run_on_heap(measurement *run) {
   json_t *record = start_record(team->config, &result->error);
   json_object_set_new(record, "variant", json_string(team->code->variant));
   json_object_set_new(record, "heap_node_shares", node_shares);
-  record_set_count(record, "peak_heap_bytes", stats.peak_capacity_bytes);
+  const gc_collector_info *collector = team->config->collector;
+  if (collector->abilities & GC_BOUNDED_HEAP)
+    record_set_count(record, "peak_heap_bytes", stats.peak_capacity_bytes);
   record_set_count(record, "slot_bytes", stats.slot_bytes);
-  record_set_count(record, "side_table_bytes", stats.side_table_bytes);
-  if (status == GC_OK || status == GC_OUT_OF_MEMORY)
+  if (!(collector->abilities & GC_OUTSIDE_MEMORY))
+    record_set_count(record, "side_table_bytes", stats.side_table_bytes);
+  if ((status == GC_OK || status == GC_OUT_OF_MEMORY) && gc_collector_counts_live(collector))
     record_set_count(record, "live_bytes", result->live_bytes);
   if (status == GC_OK) record_success(record, team);
   return record;

@@ -92,6 +92,11 @@ static json_t *start_result(const run_config *config, minheap_method method) {
 }
 
 json_t *minheap_search(run_config *config, minheap_method method, gc_error *error) {
+  if (!(config->collector->abilities & GC_BOUNDED_HEAP)) {
+    gc_fail(error, GC_BAD_INPUT, "%s ignores --heap, so it has no minimum; use another collector",
+            config->collector->name);
+    return NULL;
+  }
   search self = {.config = config, .method = method, .result = start_result(config, method)};
   bool has_start = gc_options_given(config->options, "heap") && config_number(config, "heap") > 0;
   for (uint64_t mib = has_start ? config_number(config, "heap") >> 20 : FIRST_MIB; mib;) {

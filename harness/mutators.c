@@ -106,14 +106,27 @@ static void run_phases(const mutator *self) {
   self->team->code->finish(self->state);
 }
 
+static void explain_full_heap(const mutator *self, gc_heap_stats stats, size_t requested_bytes) {
+  const gc_collector_info *collector = self->team->config->collector;
+  gc_error *failure = &self->state->failure;
+  gc_short_text heap = text_bytes((double)stats.heap_bytes);
+  gc_short_text needed = text_bytes((double)requested_bytes);
+  if (!(collector->abilities & GC_BOUNDED_HEAP))
+    gc_fail(failure, GC_ERROR, "the system refused %s for an object; lower --size", needed.text);
+  else if (gc_collector_counts_live(collector))
+    gc_fail(failure, GC_OUT_OF_MEMORY,
+            "the heap of %s is full: %s was live and %s more was needed; raise --heap", heap.text,
+            text_bytes((double)stats.live_bytes).text, needed.text);
+  else
+    gc_fail(failure, GC_OUT_OF_MEMORY, "the heap of %s is full: %s more was needed; raise --heap",
+            heap.text, needed.text);
+}
+
 static void leave_full_heap(size_t requested_bytes, void *context) {
   mutator *self = context;
   gc_heap_stats stats = gc_heap_statistics();
   self->result->live_bytes = stats.live_bytes;
-  gc_fail(&self->state->failure, GC_OUT_OF_MEMORY,
-          "the heap of %s is full: %s was live and %s more was needed; raise --heap",
-          text_bytes((double)stats.heap_bytes).text, text_bytes((double)stats.live_bytes).text,
-          text_bytes((double)requested_bytes).text);
+  explain_full_heap(self, stats, requested_bytes);
   gc_frames_abandon();
   longjmp(self->on_full_heap, 1);
 }

@@ -53,13 +53,15 @@ static void print_delays(const json_t *record, FILE *out) {
   if (has(record, "latency_p99_us"))
     fprintf(out, "  latency     p99 %s, p99.9 %s\n", time_of(record, "latency_p99_us").text,
             time_of(record, "latency_p999_us").text);
-  fprintf(out, "  full GC     %s, then %s\n", time_of(record, "first_full_gc_s").text,
-          time_of(record, "full_gc_s").text);
+  if (has(record, "full_gc_s"))
+    fprintf(out, "  full GC     %s, then %s\n", time_of(record, "first_full_gc_s").text,
+            time_of(record, "full_gc_s").text);
 }
 
 static void print_memory(const json_t *record, FILE *out) {
-  fprintf(out, "  memory      %s live, %s peak resident", bytes_of(record, "live_bytes").text,
-          bytes_of(record, "peak_rss_bytes").text);
+  fputs("  memory      ", out);
+  if (has(record, "live_bytes")) fprintf(out, "%s live, ", bytes_of(record, "live_bytes").text);
+  fprintf(out, "%s peak resident", bytes_of(record, "peak_rss_bytes").text);
   if (has(record, "side_table_bytes"))
     fprintf(out, ", %s of side tables", bytes_of(record, "side_table_bytes").text);
   if (is_resized(record))

@@ -111,6 +111,7 @@ const char *status_name(gc_status status) {
 }
 
 gc_status status_from_name(const char *name) {
+  if (!strcmp(name, STATUS_NOT_APPLICABLE)) return GC_BAD_INPUT;
   for (size_t i = 0; i < COUNT_OF(statuses_worst_first); i++)
     if (!strcmp(statuses_worst_first[i].name, name)) return statuses_worst_first[i].status;
   return GC_ERROR;

@@ -45,6 +45,10 @@ gc_short_text text_bytes(double bytes);
 unsigned status_flag(gc_status status);
 gc_status status_from_flags(unsigned flags);
 
+// The status of a run whose workload and collector do not suit each other. It maps to GC_BAD_INPUT,
+// but is no failure of a comparison or a sweep.
+#define STATUS_NOT_APPLICABLE "not_applicable"
+
 // The name in a record. Any other name, such as "crash", maps to GC_ERROR.
 const char *status_name(gc_status status);
 gc_status status_from_name(const char *name);

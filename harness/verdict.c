@@ -45,6 +45,7 @@ void verdict_add(verdict *so_far, const workload_info *info, json_t *record) {
 
   gc_status status = status_from_name(name);
   bool met_limit = status == GC_OUT_OF_MEMORY || !strcmp(name, RECORD_TIMEOUT);
+  if (!strcmp(name, STATUS_NOT_APPLICABLE)) return;
   if (status == GC_OK || (met_limit && so_far->expects_limits)) return;
   so_far->failures++;
   so_far->status_flags |= status_flag(status);

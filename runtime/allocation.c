@@ -61,6 +61,19 @@ static char *allocate_large(mutator *self, size_t bytes) {
   return memset(start, 0, bytes);
 }
 
+static char *allocate_unbuffered(mutator *self, size_t bytes, bool has_slots) {
+  self->fast.has_unbuffered_fast_path = !the_heap.verify && !the_heap.stress;
+  char *start = the_heap.collector->allocate_unbuffered(self, bytes, has_slots);
+  if (start) self->fast.unbuffered_bytes += bytes;
+  return start;
+}
+
+static char *allocate(mutator *self, size_t bytes, bool has_slots) {
+  if (GC_LIKELY(bytes <= the_heap.layout.large_object_bytes)) return allocate_small(self, bytes);
+  return the_heap.collector->allocate_unbuffered ? allocate_unbuffered(self, bytes, has_slots)
+                                                 : allocate_large(self, bytes);
+}
+
 static gc_object *write_header(char *start, gc_kind kind, uint16_t tag, size_t slots,
                                size_t data_bytes) {
   gc_object *object = (gc_object *)start;
@@ -80,8 +93,7 @@ gc_object *gc_allocate_slow(gc_kind kind, uint16_t tag, size_t slots, size_t dat
   size_t bytes = slots <= GC_MAX_SLOTS && data_bytes <= GC_MAX_DATA
                      ? gc_occupied_bytes(slots, the_heap.collector->slot_bytes, data_bytes)
                      : SIZE_MAX;
-  char *start = bytes > the_heap.layout.large_object_bytes ? allocate_large(self, bytes)
-                                                           : allocate_small(self, bytes);
+  char *start = allocate(self, bytes, slots > 0);
   if (!start) {
     if (self->on_full_heap) self->on_full_heap(bytes, self->full_heap_context);
     return NULL;
@@ -96,9 +108,12 @@ void gc_thread_on_full_heap(void (*handler)(size_t requested_bytes, void *contex
   self->full_heap_context = context;
 }
 
-gc_allocation_totals gc_thread_allocated(void) {
-  const mutator *self = mutator_current();
-  gc_allocation_totals totals = self->allocated;
-  totals.bytes += buffer_used_bytes(self);
+gc_allocation_totals mutator_allocated(const mutator *owner) {
+  gc_allocation_totals totals = owner->allocated;
+  totals.bytes += buffer_used_bytes(owner) + owner->fast.unbuffered_bytes;
   return totals;
+}
+
+gc_allocation_totals gc_thread_allocated(void) {
+  return mutator_allocated(mutator_current());
 }

@@ -7,5 +7,6 @@
 // Call these on the mutator, or while it is stopped.
 void mutator_set_buffer(mutator *owner, char *start, char *end);
 void mutator_retire_buffer(mutator *owner);
+gc_allocation_totals mutator_allocated(const mutator *owner);
 
 #endif

@@ -119,7 +119,7 @@ gc_heap_stats gc_heap_statistics(void) {
 }
 
 size_t gc_heap_counters(gc_counter counters[GC_MAX_COUNTERS]) {
-  return the_heap.collector->counters(counters);
+  return the_heap.collector->counters ? the_heap.collector->counters(counters) : 0;
 }
 
 void gc_collect(void) {

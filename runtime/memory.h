@@ -18,6 +18,9 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
                      gc_error *error);
 void memory_unmap_heap(mapping *heap);
 
+// Places and touches, as the options say, a heap that a library has mapped.
+bool memory_adopt_heap(const mapping *heap, gc_error *error);
+
 // Gives pages of the heap back to the system. They can be used again, and then read as zero.
 void memory_discard(char *start, size_t bytes);
 

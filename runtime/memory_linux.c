@@ -80,9 +80,8 @@ static bool prepare(const mapping *range, size_t touched_bytes, bool is_heap, gc
   return true;
 }
 
-bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t address_limit,
-                     gc_error *error) {
-  // Touching more than the machine has would end with the kernel killing the process.
+// Touching more than the machine has would end with the kernel killing the process.
+static bool can_touch(size_t touched_bytes, gc_error *error) {
   size_t machine_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
   if (cgroup_memory_limit("") < machine_bytes) machine_bytes = cgroup_memory_limit("");
   if (is_pretouched() && touched_bytes > machine_bytes)
@@ -90,6 +89,12 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
                    "cannot touch a heap of %zu MiB with %zu MiB of memory; use a smaller heap, "
                    "or pretouch=off",
                    touched_bytes >> 20, machine_bytes >> 20);
+  return true;
+}
+
+bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t address_limit,
+                     gc_error *error) {
+  if (!can_touch(touched_bytes, error)) return false;
   bytes = gc_align_up(bytes, page_bytes());
   char *start = address_limit ? map_below(bytes, address_limit, MAP_NORESERVE)
                               : map_aligned(bytes, MAP_NORESERVE);
@@ -104,6 +109,10 @@ bool memory_map_heap(mapping *heap, size_t bytes, size_t touched_bytes, uint64_t
 void memory_unmap_heap(mapping *heap) {
   if (heap->start) munmap(heap->start, heap->bytes);
   *heap = (mapping){0};
+}
+
+bool memory_adopt_heap(const mapping *heap, gc_error *error) {
+  return can_touch(heap->bytes, error) && prepare(heap, heap->bytes, true, error);
 }
 
 void memory_discard(char *start, size_t bytes) {

@@ -164,3 +164,12 @@ void verifier_check_unchanged(const char *when, heap_digest before) {
                (size_t)before.objects, (size_t)before.bytes, (size_t)after.objects,
                (size_t)after.bytes);
 }
+
+static const char *run_own_pause(void *when) {
+  verifier_check(when, NULL);
+  return "verify";
+}
+
+void verifier_check_in_own_pause(const char *when) {
+  if (the_heap.verify) safepoint_run(run_own_pause, (void *)when);
+}

@@ -21,4 +21,7 @@ heap_digest verifier_check(const char *when, object_check *check);
 // The same, and also that the graph is as it was earlier in the same pause.
 void verifier_check_unchanged(const char *when, heap_digest before);
 
+// verifier_check, for a collector that has no pause to call it from. It is a safepoint.
+void verifier_check_in_own_pause(const char *when);
+
 #endif

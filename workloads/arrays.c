@@ -41,10 +41,12 @@ static void operate(instance *self, uint64_t number) {
   size_t row = below(&self->common, ROWS);
   size_t column = below(&self->common, width_of(self));
   fold(&self->common, value_at(self, row, column));
+  if (GC_WANTS_HINTS) hint_target_dead(row_at(self, row), column);
   put_new_box(self, row, column, number);
   if (number % OPERATIONS_PER_COPY == 0) {
     gc_object *copy = array_new(width_of(self));
     gc_array_copy(copy, 0, row_at(self, row), 0, width_of(self));
+    if (GC_WANTS_HINTS) gc_hint_dead(row_at(self, row));
     gc_store(gc_handle_get(self->rows), row, copy);
   }
 }
@@ -57,4 +59,4 @@ static void finish(instance *self) {
 
 WORKLOAD(.name = "arrays", .summary = "Huge reference arrays, written at random and copied",
          .standard_size = 4000000, .standard_ops = 12000000, .min_size = ROWS,
-         .max_size = WORKLOAD_MAX_SIZE, .is_core = true);
+         .max_size = WORKLOAD_MAX_SIZE, .is_core = true, .hints_deaths = true);

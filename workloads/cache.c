@@ -65,6 +65,8 @@ GC_INLINE void evict_oldest(instance *self) {
     gc_store(before, CHAIN, gc_load(victim, CHAIN));
   }
   gc_store(victim, CHAIN, NULL);
+  hint_target_dead(victim, VALUE);
+  gc_hint_dead(victim);
 }
 
 static void set_up(instance *self) {
@@ -90,6 +92,7 @@ static void operate(instance *self, uint64_t number) {
   uint64_t reading = blob_read(gc_load(entry, VALUE));
   fold(common, reading);
   gc_object *reply = blob_new(64 + reading % 128, reading);
+  if (GC_WANTS_HINTS) hint_target_dead(gc_handle_get(self->replies), number % REPLY_SLOTS);
   gc_store(gc_handle_get(self->replies), number % REPLY_SLOTS, reply);
 }
 
@@ -99,4 +102,5 @@ static void finish(instance *self) {
 }
 
 WORKLOAD(.name = "cache", .summary = "An LRU cache under skewed requests", .standard_size = 500000,
-         .standard_ops = 6000000, .min_size = 1, .max_size = WORKLOAD_MAX_SIZE, .is_core = true);
+         .standard_ops = 6000000, .min_size = 1, .max_size = WORKLOAD_MAX_SIZE, .is_core = true,
+         .hints_deaths = true);

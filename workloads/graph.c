@@ -1,4 +1,5 @@
-// A random graph whose vertices are replaced one at a time.
+// A random graph whose vertices are replaced one at a time. A replaced vertex lives on while any
+// edge leads to it, so this workload cannot know when one dies.
 #include "workloads/workload.h"
 
 enum { TAG_VERTEX = TAG_FIRST_OWN };

@@ -35,6 +35,8 @@ static void operate(instance *self, uint64_t number) {
   gc_handle_set(self->head, gc_load(cell, NEXT));
   gc_store(cell, NEXT, NULL);
   fold(&self->common, id_of(cell) + blob_read(gc_load(cell, PAYLOAD)));
+  hint_target_dead(cell, PAYLOAD);
+  gc_hint_dead(cell);
 }
 
 static void finish(instance *self) {
@@ -44,4 +46,4 @@ static void finish(instance *self) {
 
 WORKLOAD(.name = "queue", .summary = "One long linked list, and everything survives",
          .standard_size = 1500000, .standard_ops = 20000000, .min_size = 1,
-         .max_size = WORKLOAD_MAX_SIZE, .is_core = true);
+         .max_size = WORKLOAD_MAX_SIZE, .is_core = true, .hints_deaths = true);

@@ -20,6 +20,7 @@ typedef struct workload_info {
   uint64_t min_size, max_size;
   bool is_core;             // One of the six that outside peers also run.
   unsigned needs;           // Collector abilities, such as GC_WEAK_REFERENCES.
+  bool hints_deaths;        // It calls gc_hint_dead on every object that it drops.
   const gc_option *options; // Its own, or null.
 } workload_info;
 

@@ -99,6 +99,8 @@ static void operate(instance *self, uint64_t number) {
     gc_handle_set(self->root, gc_load(root, RIGHT));
   }
   fold(&self->common, key_of(removed) + tree_weigh(gc_load(removed, PAYLOAD)));
+  if (GC_WANTS_HINTS) tree_hint_dead(gc_load(removed, PAYLOAD));
+  gc_hint_dead(removed);
 }
 
 // A splay tree can be as deep as it is large, so the walk keeps its own stack. It has no safepoint.
@@ -119,4 +121,4 @@ static void finish(instance *self) {
 
 WORKLOAD(.name = "splay", .summary = "A search tree that is rewired on every access",
          .standard_size = 200000, .standard_ops = 700000, .min_size = 1,
-         .max_size = WORKLOAD_MAX_SIZE, .is_core = true);
+         .max_size = WORKLOAD_MAX_SIZE, .is_core = true, .hints_deaths = true);

@@ -71,4 +71,14 @@ static inline uint64_t tree_weigh(gc_object *node) {
   return left ? own + tree_weigh(left) + tree_weigh(gc_load(node, TREE_RIGHT)) : own;
 }
 
+static inline void tree_hint_dead(gc_object *node) {
+  if (!GC_WANTS_HINTS) return;
+  gc_object *left = gc_load(node, TREE_LEFT);
+  if (left) {
+    tree_hint_dead(left);
+    tree_hint_dead(gc_load(node, TREE_RIGHT));
+  }
+  gc_hint_dead(node);
+}
+
 #endif

@@ -16,6 +16,7 @@ static void operate(instance *self, uint64_t number) {
   uint32_t depth = 4 + 2 * (rarity < 6 ? rarity : 6);
   gc_object *tree = next_random(&self->common) & 1 ? tree_top_down(depth) : tree_bottom_up(depth);
   fold(&self->common, tree_weigh(tree));
+  tree_hint_dead(tree);
 }
 
 static void finish(instance *self) {
@@ -24,4 +25,4 @@ static void finish(instance *self) {
 
 WORKLOAD(.name = "trees", .summary = "Binary trees, where most objects die young",
          .standard_size = 21, .standard_ops = 1000000, .min_size = 1, .max_size = 30,
-         .is_core = true);
+         .is_core = true, .hints_deaths = true);

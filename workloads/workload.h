@@ -69,6 +69,12 @@ GC_INLINE gc_object *array_new(size_t slots) {
   return gc_allocate(slots, 0, TAG_ARRAY);
 }
 
+// Hints that what the slot refers to, if anything, is dead.
+GC_INLINE void hint_target_dead(gc_object *holder, size_t slot) {
+  gc_object *target = GC_WANTS_HINTS ? gc_load(holder, slot) : NULL;
+  if (target) gc_hint_dead(target);
+}
+
 // A record has `slots` references and one 64-bit number.
 GC_INLINE uint64_t *record_number(gc_object *record, size_t slots) {
   return gc_data_after(record, slots);

@@ -12,7 +12,7 @@ typedef struct gc_heap_layout {
   char *base;
   size_t reserved_bytes;
   // Objects above this size get memory of their own. At most 1 MiB, so that objects with a length
-  // word are always among them.
+  // word are always among them. Zero for a collector without buffers.
   size_t large_object_bytes;
 } gc_heap_layout;
 
@@ -36,9 +36,12 @@ typedef struct gc_collector {
   char *(*allocate_large)(struct mutator *mutator, size_t bytes);
   // Optional. Objects now fill the buffer from `start` to `used_end`, and it will get no more.
   void (*retire)(char *start, char *used_end);
+  // Instead of those three, for a collector without buffers: the memory of one object of any size,
+  // zeroed after its first word.
+  char *(*allocate_unbuffered)(struct mutator *mutator, size_t bytes, bool has_slots);
 
   void (*collect)(struct mutator *mutator);
-  size_t (*counters)(gc_counter counters[GC_MAX_COUNTERS]);
+  size_t (*counters)(gc_counter counters[GC_MAX_COUNTERS]); // Optional.
 
   // For the verifier, which calls them in a pause. None may change anything.
   // Where the slot's target is now.

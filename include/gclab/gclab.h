@@ -36,7 +36,13 @@ GC_INLINE void *gc_data(gc_object *object) {
   return gc_data_after(object, gc_slot_count(object));
 }
 
-// Promises that nothing will use the object again. Tracing collectors ignore it.
+// Whether hints have any effect. Put code that only serves to find dead objects, even one gc_load,
+// under `if (GC_WANTS_HINTS)`, and it compiles to nothing under a tracing collector.
+#ifndef GC_WANTS_HINTS
+#define GC_WANTS_HINTS false
+#endif
+
+// Promises that nothing will use the object again. It is not null, and is hinted only once.
 GC_INLINE void gc_hint_dead(gc_object *object) {
   gc_hook_hint_dead(object);
 }

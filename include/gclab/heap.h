@@ -17,6 +17,16 @@ enum {
   GC_RESIZABLE_HEAP = 1 << 8,   // For heap=auto.
 };
 
+// How a collector differs from a precise tracing one that can fill its own heap with live objects.
+// These share the word `abilities`.
+enum {
+  GC_RESERVES_HALF = 1 << 16,  // Half of the heap is a copy reserve.
+  GC_CONSERVATIVE = 1 << 17,   // It may keep dead objects, and cannot say how much is live.
+  GC_NEVER_COLLECTS = 1 << 18, // It finds no garbage by itself.
+  GC_FREES_ON_HINTS = 1 << 19, // gc_hint_dead frees the object, and nothing else does.
+  GC_OUTSIDE_MEMORY = 1 << 20, // A library supplies the memory, and its tables are not counted.
+};
+
 typedef struct gc_collector_info {
   const char *name;
   const char *summary;
@@ -24,6 +34,12 @@ typedef struct gc_collector_info {
   unsigned abilities;
   const gc_option *options;
 } gc_collector_info;
+
+// Whether the `live_bytes` of gc_heap_statistics means anything.
+static inline bool gc_collector_counts_live(const gc_collector_info *collector) {
+  return collector->abilities & GC_FREES_ON_HINTS ||
+         !(collector->abilities & (GC_CONSERVATIVE | GC_NEVER_COLLECTS));
+}
 
 // The collectors in order of name, each once; null past the last.
 GC_EXPORT const gc_collector_info *gc_collector_at(size_t index);

@@ -17,6 +17,10 @@ typedef struct gc_mutator {
   gc_frame *frame;     // The top frame.
   gc_frame *watermark; // Atomic. With lazily fixed stacks, the deepest frame that is fixed.
   bool must_poll;      // Atomic.
+
+  // For collectors without buffers. The runtime turns their fast path on at the first allocation.
+  bool has_unbuffered_fast_path;
+  uint64_t unbuffered_bytes;
 } gc_mutator;
 
 GC_INLINE gc_mutator *gc_current_mutator(void) {

@@ -143,7 +143,7 @@ def caveats(results: Results) -> list[str]:
         notes.append(f"The sweep is incomplete: {len(results.records)} of {planned} runs are here.")
     if len(results.shards) < results.plan.shards:
         notes.append(f"It has {results.plan.shards} shards; this is {len(results.shards)} of them.")
-    if failed := sum(run["status"] != "ok" for run in results.records):
+    if failed := sum(run["status"] not in ("ok", "not_applicable") for run in results.records):
         notes.append(f"{failed} of {len(results.records)} runs failed.")
     if len({shard.plan.build.get("commit") for shard in results.shards}) > 1:
         notes.append("Its shards were built from different commits.")

@@ -29,6 +29,7 @@ static void set_up(instance *self) {
 
 static void operate(instance *self, uint64_t number) {
   gc_object *array = array_new(1);
+  if (number > 1) gc_hint_dead(gc_handle_get(self->kept));
   gc_handle_set(self->kept, array);
   switch (number == self->common.size ? self->planned : NONE) {
   case DAMAGE: // A reference into the middle of an object.
@@ -60,4 +61,5 @@ static void finish(instance *self) {
 }
 
 WORKLOAD(.name = "faulty", .summary = "Fails on request", .standard_size = 1000,
-         .standard_ops = 2000, .min_size = 1, .max_size = WORKLOAD_MAX_SIZE, .options = options);
+         .standard_ops = 2000, .min_size = 1, .max_size = WORKLOAD_MAX_SIZE, .hints_deaths = true,
+         .options = options);
