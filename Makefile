@@ -2,6 +2,7 @@
 #
 #   make [CC=clang] [BUILD=build-tsan SANITIZE=thread]
 #   make test | lint | format | compare | bench | clean
+#   make check-collector NAME=semispace
 
 BUILD ?= build
 CFLAGS ?= -O3 -g
@@ -28,12 +29,17 @@ objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 RUNTIME_SOURCES := $(wildcard tls/*.c runtime/*.c collectors/common/*.c)
 HARNESS_SOURCES := $(wildcard harness/*.c) workloads/registry.c
 WORKLOAD_SOURCES := $(filter-out workloads/registry.c,$(wildcard workloads/*.c))
-COLLECTORS := $(patsubst collectors/%/fast_paths.h,%,$(wildcard collectors/*/fast_paths.h))
+COLLECTOR_FOLDERS := $(patsubst collectors/%/fast_paths.h,%,$(wildcard collectors/*/fast_paths.h))
 RUNTIME_OBJECTS := $(call objects,shared,$(RUNTIME_SOURCES))
 
 # A collector's build.mk may set NAME_VARIANTS, best first, and NAME_VARIANT_FLAGS for each. Without
-# one the collector has one variant, named after it.
+# one the collector has one variant, named after it. It may set NAME_LIBS, and leave the collector
+# out by setting NAME_MISSING to what it lacks, as with $(call missing,HEADER,LIBRARIES,PACKAGE).
+missing = $(shell echo 'int main(void) {}' | $(CC) $(CPPFLAGS) $(LDFLAGS) -include $(1) -x c - $(2) \
+                    -o /dev/null 2>/dev/null || echo $(3))
 include $(wildcard collectors/*/build.mk)
+COLLECTORS := $(foreach collector,$(COLLECTOR_FOLDERS),$(if $($(collector)_MISSING),,$(collector)))
+HARNESS_LIBS += $(foreach collector,$(COLLECTORS),$($(collector)_LIBS))
 variants_of = $(if $($(1)_VARIANTS),$(addprefix $(1)_,$($(1)_VARIANTS)),$(1))
 VARIANTS := $(foreach collector,$(COLLECTORS),$(call variants_of,$(collector)))
 
@@ -45,6 +51,7 @@ $(BUILD)/shared/%.o: %.c
 # linked into one object whose unexported symbols are then made local.
 define variant_rules
 $(2)_DEFINES := -DGC_FAST_PATHS='"collectors/$(1)/fast_paths.h"' -DGC_VARIANT=$(2) $($(2)_FLAGS)
+$(2)_LIBS := $($(1)_LIBS)
 $(2)_OBJECTS := $(call objects,$(2),$(wildcard collectors/$(1)/*.c))
 
 $(BUILD)/$(2)/%.o: %.c
@@ -77,12 +84,12 @@ $(BUILD)/gclab: $(GCLAB_OBJECTS)
 
 $(BUILD)/examples/deep_stack-%: $(BUILD)/%/examples/deep_stack.o $(BUILD)/%.o $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(RUNTIME_LIBS) -o $@
+	$(LINK) $^ $($*_LIBS) $(RUNTIME_LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)
 
-include $(wildcard tests/tests.mk scripts/tasks.mk)
+include $(wildcard tests/tests.mk scripts/tasks.mk tests/check_collector.mk)
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 .PHONY: all clean

@@ -17,6 +17,7 @@ test_PACKAGES := build compare test
 lint_PACKAGES := build compare test lint
 test-slurm_PACKAGES := build test slurm
 test-numa_PACKAGES := build test numa
+check-collector_PACKAGES := build test
 format_PACKAGES := lint
 PACKAGE_GROUPS := $(sort $(foreach goal,$(MAKECMDGOALS),$($(goal)_PACKAGES)))
 
@@ -80,11 +81,11 @@ lint-python:
 	flake8 scripts tests
 	PYTHON_NEEDS=mypy scripts/python -m mypy scripts/gclab
 
-# A source that is compiled for a collector is checked once for each variant. Every other is checked
-# once, as the first variant, which it ignores unless it uses the fast paths.
+# A collector's sources and tests are checked once for each variant. Every other source is checked
+# once, as one variant, which it ignores unless it uses the fast paths.
 TIDY = clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics
-variant_sources = $(WORKLOAD_SOURCES) $(wildcard collectors/$(1)/*.c tests/$(1)/*.c)
-PER_VARIANT_SOURCES := $(foreach collector,$(COLLECTORS),$(call variant_sources,$(collector)))
+variant_sources = $(wildcard collectors/$(1)/*.c tests/$(1)/*.c)
+PER_VARIANT_SOURCES := $(foreach collector,$(COLLECTOR_FOLDERS),$(call variant_sources,$(collector)))
 TIDY_SHARED := $(addprefix tidy/shared/,$(filter-out $(PER_VARIANT_SOURCES),$(filter %.c,$(C_FILES))))
 
 # $(1) is a collector and $(2) one of its variants.
@@ -98,7 +99,7 @@ $(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collect
   $(eval $(call tidy_rules,$(collector),$(variant)))))
 
 $(TIDY_SHARED): tidy/shared/%: %
-	@$(TIDY) $($(firstword $(VARIANTS))_DEFINES)
+	@$(TIDY) $(parallel_scavenge_narrow_DEFINES)
 lint-tidy: $(TIDY_SHARED)
 
 format: packages

@@ -20,7 +20,7 @@ $(BUILD)/tests/shared: $(RUNTIME_OBJECTS) \
 define test_program
 $(1): $(call objects,$(2),$(wildcard $(3)/*.c) $(TEST_SUPPORT)) $($(2)_OBJECTS) $(RUNTIME_OBJECTS)
 	@mkdir -p $$(@D)
-	$$(LINK) $$^ $(4) $$(RUNTIME_LIBS) -o $$@
+	$$(LINK) $$^ $(4) $($(2)_LIBS) $$(RUNTIME_LIBS) -o $$@
 endef
 
 $(foreach variant,$(VARIANTS), \
@@ -49,7 +49,9 @@ $(BUILD)/tests/task_manager: $(SCENARIO_OBJECTS) $(TASK_MANAGER_OBJECTS)
 test-task-manager: $(BUILD)/tests/task_manager $(BUILD)/examples/task_manager
 	$(foreach program,$^,timeout 120 $(program) &&) true
 
-test-examples: $(VARIANTS:%=$(BUILD)/examples/deep_stack-%)
+EXAMPLE_VARIANTS := $(filter parallel_scavenge% zmark,$(VARIANTS))
+
+test-examples: $(EXAMPLE_VARIANTS:%=$(BUILD)/examples/deep_stack-%)
 	$(foreach program,$^,$(program) 10000 &&) true
 
 test-c: $(TEST_PROGRAMS) test-model test-task-manager test-examples

@@ -37,6 +37,7 @@ class Outcome:
 
 
 def call(command: Sequence[str | Path], variables: Mapping[str, str] = {}) -> Outcome:
+    print(*command)  # pytest shows it if the test fails.
     done = subprocess.run(
         command,
         env={**ENVIRONMENT, **variables},
@@ -79,8 +80,35 @@ def read_runs(folder: Path) -> list[Record]:
 
 LISTING = gclab("list --json").record()
 COLLECTORS: list[str] = [collector["name"] for collector in LISTING["collectors"]]
-FIRST = COLLECTORS[0]
+ABILITIES = {entry["name"]: set(entry["abilities"]) for entry in LISTING["collectors"]}
+WORKLOADS: dict[str, Record] = {entry["name"]: entry for entry in LISTING["workloads"]}
 
 
 def collectors_with(ability: str) -> list[str]:
-    return [entry["name"] for entry in LISTING["collectors"] if ability in entry["abilities"]]
+    return [name for name in COLLECTORS if ability in ABILITIES[name]]
+
+
+def collectors_without(ability: str) -> list[str]:
+    return [name for name in COLLECTORS if ability not in ABILITIES[name]]
+
+
+FIRST = (collectors_with("shown_by_default") or COLLECTORS)[0]
+
+
+def is_applicable(workload: str, collector: str) -> bool:
+    entry, abilities = WORKLOADS[workload], ABILITIES[collector]
+    has_hints = entry["hints_deaths"] or "frees_on_hints" not in abilities
+    return has_hints and set(entry["needs"]) <= abilities
+
+
+def counts_live(collector: str) -> bool:
+    abilities = ABILITIES[collector]
+    return "frees_on_hints" in abilities or not abilities & {"conservative", "never_collects"}
+
+
+def heap(collector: str, mebibytes: int) -> str:
+    """The options that give a small run as much room as this gives a compacting collector."""
+    if "never_collects" in ABILITIES[collector]:
+        return "--heap 1G --no-pretouch"
+    is_wasteful = ABILITIES[collector] & {"reserves_half", "outside_memory"}
+    return f"--heap {mebibytes * (2 if is_wasteful else 1)}M"

@@ -5,7 +5,7 @@ import json
 import shutil
 
 import pytest
-from driver import COLLECTORS, FIRST, ROOT, gclab, read_runs
+from driver import FIRST, ROOT, collectors_without, gclab, read_runs
 
 REFERENCE = ROOT / "results" / "reference"
 WORK = "--size 1000 --ops 200000 --heap 8M"
@@ -39,7 +39,7 @@ def test_the_reference_result_stays_readable(tmp_path):
     assert_readable(REFERENCE, tmp_path)
 
 
-@pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.parametrize("collector", collectors_without("never_collects"))
 def test_the_detail_agrees_with_the_record(collector):
     record = gclab(f"run cache {WORK} --rate 5000000 --json --collector {collector}").record()
     detail = record["detail"]

@@ -1,6 +1,4 @@
-#include "tests/support/test_heap.h"
-
-#include <criterion/criterion.h>
+#include "tests/collectors/applicable.h"
 
 Test(objects, keep_their_shape_and_data_through_collections) {
   static const size_t shapes[][2] = {{0, 0},
@@ -34,8 +32,25 @@ Test(objects, keep_their_shape_and_data_through_collections) {
     if (shapes[i][0]) cr_assert_eq(gc_load(object, shapes[i][0] - 1), object);
     if (shapes[i][1]) cr_assert_eq(((char *)gc_data(object))[shapes[i][1] - 1], 'x');
   }
-  cr_assert_eq(gc_heap_statistics().live_bytes, live_bytes);
+  if (gc_collector_counts_live(test_collector()))
+    cr_assert_eq(gc_heap_statistics().live_bytes, live_bytes);
   test_heap_close();
+}
+
+Test(objects, bytes_are_counted_on_the_fast_path_too) {
+  TEST_HEAP("heap=4M");
+  test_make_garbage(8 << 20);
+  cr_assert_eq(gc_thread_allocated().bytes, 8 << 20);
+  test_heap_close();
+}
+
+Test(events, a_forced_collection_is_a_cycle_with_a_pause) {
+  NOT_WITH(GC_NEVER_COLLECTS);
+  TEST_HEAP("heap=4M");
+  gc_collect();
+  test_heap_close();
+  cr_assert_gt(test_event_count(GC_EVENT_CYCLE), 0);
+  cr_assert_gt(test_event_count(GC_EVENT_PAUSE), 0);
 }
 
 Test(objects, allocation_is_counted_exactly) {
@@ -57,6 +72,8 @@ static size_t fill_heap(gc_handle *list) {
 }
 
 Test(full_heap, is_reported_only_when_nearly_all_is_live_and_can_be_recovered_from) {
+  ONLY_WITH(GC_BOUNDED_HEAP);
+  NOT_WITH(GC_NEVER_COLLECTS | GC_CONSERVATIVE);
   TEST_HEAP("heap=8M", "verify=on");
   gc_handle *list = gc_handle_new(NULL);
   for (int round = 0; round < 2; round++) {
@@ -68,16 +85,28 @@ Test(full_heap, is_reported_only_when_nearly_all_is_live_and_can_be_recovered_fr
   test_heap_close();
 }
 
+Test(full_heap, comes_between_half_of_the_usable_heap_and_the_bound) {
+  ONLY_WITH(GC_BOUNDED_HEAP);
+  TEST_HEAP("heap=2M");
+  size_t usable = gc_heap_statistics().heap_bytes / (test_collector_has(GC_RESERVES_HALF) ? 2 : 1);
+  size_t bytes = fill_heap(gc_handle_new(NULL)) * 64;
+  cr_assert_gt(bytes, usable / 2);
+  cr_assert_leq(bytes, usable);
+  test_heap_close();
+}
+
 static void note_request(size_t requested_bytes, void *context) {
   *(size_t *)context = requested_bytes;
 }
 
 Test(full_heap, impossible_sizes_fail_without_a_collection) {
+  ONLY_WITH(GC_BOUNDED_HEAP);
   TEST_HEAP("heap=8M");
   size_t requested = 0;
   gc_thread_on_full_heap(note_request, &requested);
-  cr_assert_null(gc_allocate(0, 9 << 20, 0));
-  cr_assert_eq(requested, (9 << 20) + 16);
+  size_t too_many = gc_heap_statistics().heap_bytes + (1 << 20);
+  cr_assert_null(gc_allocate(0, too_many, 0));
+  cr_assert_eq(requested, too_many + 16);
   cr_assert_null(gc_allocate(SIZE_MAX / sizeof(gc_slot) + 1, 0, 0));
   cr_assert_null(gc_allocate(0, SIZE_MAX - 3, 0));
   cr_assert_eq(test_event_count(GC_EVENT_CYCLE), 0);
@@ -86,6 +115,7 @@ Test(full_heap, impossible_sizes_fail_without_a_collection) {
 }
 
 Test(full_heap, a_large_object_fits_between_scattered_large_and_small_survivors) {
+  ONLY_WITH(GC_MOVES_OBJECTS);
   enum { KEPT = 64, PIECE = 100 << 10 };
   TEST_HEAP("heap=16M", "verify=on");
   gc_handle *kept = gc_handle_new(gc_allocate(4 * KEPT, 0, 0));

@@ -1,6 +1,4 @@
-#include "tests/support/test_heap.h"
-
-#include <criterion/criterion.h>
+#include "tests/collectors/applicable.h"
 
 static void open_heap(void) {
   TEST_HEAP("heap=8M", "verify=on");
@@ -18,6 +16,7 @@ static gc_object *target_of(gc_handle *weak) {
 }
 
 Test(weak, follows_a_live_target_and_is_cleared_by_the_first_full_collection_after_it_dies) {
+  ONLY_WITH(GC_WEAK_REFERENCES);
   for (size_t garbage = 0; garbage < 64 << 20; garbage = 4 * garbage + (1 << 20)) {
     gc_handle *target = gc_handle_new(test_object(0, garbage)), *weak = weak_to(target);
     test_make_garbage(garbage);
@@ -31,6 +30,7 @@ Test(weak, follows_a_live_target_and_is_cleared_by_the_first_full_collection_aft
 }
 
 Test(weak, targets_never_fill_the_heap) {
+  ONLY_WITH(GC_WEAK_REFERENCES);
   enum { COUNT = 4000 };
   gc_handle *table = gc_handle_new(gc_allocate(COUNT, 0, 0));
   for (size_t i = 0; i < COUNT; i++) {
@@ -63,6 +63,7 @@ static gc_handle *drop_family(gc_handle *revived) {
 }
 
 Test(finalizer, runs_once_on_request_with_all_it_reaches_intact_and_may_resurrect) {
+  ONLY_WITH(GC_WEAK_REFERENCES);
   gc_handle *revived = gc_handle_new(NULL);
   drop_family(revived);
   gc_collect();
@@ -80,6 +81,7 @@ Test(finalizer, runs_once_on_request_with_all_it_reaches_intact_and_may_resurrec
 }
 
 Test(finalizer, finds_weak_references_to_all_that_only_it_reaches_cleared) {
+  ONLY_WITH(GC_WEAK_REFERENCES);
   gc_handle *revived = gc_handle_new(NULL), *to_parent = drop_family(revived);
   gc_collect();
   cr_assert_eq(gc_finalizers_run(), 1);

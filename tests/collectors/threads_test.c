@@ -1,7 +1,6 @@
 #include "runtime/threads.h"
-#include "tests/support/test_heap.h"
+#include "tests/collectors/applicable.h"
 
-#include <criterion/criterion.h>
 #include <semaphore.h>
 #include <stdatomic.h>
 
@@ -86,6 +85,7 @@ static void churn(void *failures) {
 }
 
 Test(threads, many_mutators_with_little_live_do_not_fill_the_heap) {
+  NOT_WITH(GC_NEVER_COLLECTS);
   enum { COUNT = 256 };
   TEST_HEAP("heap=8M");
   static test_thread threads[COUNT];

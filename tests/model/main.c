@@ -199,9 +199,9 @@ static void step(program *self, size_t draw) {
   } else if (draw < 880) {
     copy(self);
   } else if (draw < 940) {
-    use_weak(self);
+    if (test_collector_has(GC_WEAK_REFERENCES)) use_weak(self);
   } else if (draw < 950) {
-    attach_finalizer(self);
+    if (test_collector_has(GC_WEAK_REFERENCES)) attach_finalizer(self);
   } else if (draw < 980) {
     increment_shared(self);
   } else if (draw < 990) {
@@ -286,7 +286,8 @@ static void run_seed(uint64_t seed) {
   gc_handle_free(shared);
   do gc_collect();
   while (gc_finalizers_run() > 0);
-  REQUIRE(gc_heap_statistics().live_bytes == 0);
+  REQUIRE(test_collector_has(GC_CONSERVATIVE | GC_NEVER_COLLECTS) ||
+          gc_heap_statistics().live_bytes == 0);
   for (size_t i = 0; i < count; i++) model_destroy(&programs[i].graph);
   test_heap_close();
 }

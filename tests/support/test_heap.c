@@ -26,13 +26,28 @@ static void count_event(const gc_event *event, void *context) {
   event_counts[event->kind]++;
 }
 
-void test_heap_open(const char *const settings[]) {
+const gc_collector_info *test_collector(void) {
   static bool has_begun;
   if (!has_begun) gc_host_begin();
   has_begun = true;
+  return gc_collector_at(0);
+}
+
+static bool scale_heap(gc_error *error) {
+  uint64_t bytes = gc_options_number(options, "heap");
+  if (bytes == 0) return true; // Automatic.
+  if (test_collector_has(GC_RESERVES_HALF)) bytes *= 2;
+  if (test_collector_has(GC_NEVER_COLLECTS)) {
+    bytes *= NEVER_COLLECTED_SCALE;
+    gc_options_default_to(options, "pretouch", false);
+  }
+  return gc_options_set(options, "heap", gc_size_format(bytes).text, error);
+}
+
+void test_heap_open(const char *const settings[]) {
   for (size_t kind = 0; kind <= GC_EVENT_CYCLE; kind++) event_counts[kind] = 0;
 
-  const gc_collector_info *collector = gc_collector_at(0);
+  const gc_collector_info *collector = test_collector();
   gc_error error = {0};
   options = gc_options_new();
   bool is_ready = gc_options_declare(options, gc_heap_options, &error) &&
@@ -42,6 +57,7 @@ void test_heap_open(const char *const settings[]) {
     is_ready = gc_options_set(options, name, *settings + strlen(name) + 1, &error);
     free(name);
   }
+  is_ready = is_ready && scale_heap(&error);
   gc_heap_config config = {collector->name, options, count_event, .on_fatal = die};
   if (!is_ready || !gc_heap_create(&config, &error) || !gc_thread_attach(&error)) die(&error, NULL);
 }

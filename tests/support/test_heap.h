@@ -7,8 +7,17 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+const gc_collector_info *test_collector(void);
+
+// Whether the collector declares any of these.
+static inline bool test_collector_has(unsigned abilities) {
+  return test_collector()->abilities & abilities;
+}
+
 // The arguments are settings such as "heap=8M". The calling thread is attached. A fatal error is
-// printed and aborts the process.
+// printed and aborts the process. A collector that reserves half of its heap gets twice the size,
+// and one that never collects gets NEVER_COLLECTED_SCALE times.
+enum { NEVER_COLLECTED_SCALE = 32 };
 #define TEST_HEAP(...) test_heap_open((const char *const[]){__VA_ARGS__, NULL})
 void test_heap_open(const char *const settings[]);
 void test_heap_close(void);
@@ -44,7 +53,10 @@ static inline uint64_t test_number(gc_object *object) {
 }
 
 static inline void test_make_garbage(size_t bytes) {
-  for (size_t made = 0; made < bytes; made += 128) gc_allocate(0, 120, 0);
+  for (size_t made = 0; made < bytes; made += 128) {
+    gc_object *object = gc_allocate(0, 120, 0);
+    if (object) gc_hint_dead(object);
+  }
 }
 
 #endif
