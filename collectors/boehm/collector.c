@@ -1,0 +1,105 @@
+// boehm: the Boehm-Demers-Weiser library, as a C program would use it. It decides when to collect,
+// stops threads with signals, and scans stacks and objects conservatively.
+#include "collectors/boehm/library.h"
+#include "collectors/boehm/reports.h"
+#include "runtime/heap.h"
+#include "runtime/threads.h"
+#include "runtime/verifier.h"
+
+#include <gclab/collector.h>
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { STRESS_BYTES = 1 << 20 };
+
+static _Atomic uint64_t verified_cycles;
+static _Atomic uint64_t last_resort_collections;
+
+// The library stops threads anywhere, but the verifier needs them at safepoints. So it runs in a
+// pause of its own, at the first allocation after a collection.
+static void verify_if_collected(void) {
+  uint64_t cycles = reports_cycle_count();
+  if (verified_cycles != cycles && atomic_exchange(&verified_cycles, cycles) != cycles)
+    verifier_check_in_own_pause("after a collection");
+}
+
+// The library would rather grow than collect early, and gives null when it cannot. One thread at a
+// time then collects. What was allocated since the last collection is what that one yielded.
+static char *take_as_last_resort(size_t bytes, bool has_slots) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lock);
+  char *start;
+  while (!(start = boehm_take(bytes, has_slots))) {
+    GC_word yield;
+    GC_get_heap_usage_safe(NULL, NULL, NULL, &yield, NULL);
+    if (heap_is_thrashing(yield)) break;
+    GC_gcollect();
+    last_resort_collections++;
+  }
+  pthread_mutex_unlock(&lock);
+  return start;
+}
+
+static void collect_if_stress_is_due(size_t bytes) {
+  static _Thread_local size_t since_last;
+  if (!the_heap.stress || (since_last += bytes) < STRESS_BYTES) return;
+  since_last = 0;
+  GC_gcollect();
+}
+
+static char *allocate(mutator *self, size_t bytes, bool has_slots) {
+  (void)self;
+  if (bytes > the_heap.bytes) return NULL;
+  collect_if_stress_is_due(bytes);
+  verify_if_collected();
+  char *start = boehm_take(bytes, has_slots);
+  return start ? start : take_as_last_resort(bytes, has_slots);
+}
+
+static void collect(mutator *self) {
+  (void)self;
+  GC_gcollect();
+  verify_if_collected();
+}
+
+static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *error) {
+  (void)options;
+  verified_cycles = reports_cycle_count();
+  last_resort_collections = 0;
+  return library_prepare(layout, error);
+}
+
+// The next heap's first collection reclaims this one's objects.
+static void destroy(void) {}
+
+static bool attach(mutator *self, gc_error *error) {
+  (void)self;
+  return library_register_thread(error);
+}
+
+static void detach(mutator *self) {
+  (void)self;
+  GC_unregister_my_thread();
+}
+
+static size_t list_counters(gc_counter counters[GC_MAX_COUNTERS]) {
+  counters[0] = (gc_counter){.name = "last_resort_collections", .value = last_resort_collections};
+  return 1;
+}
+
+// A free object in a block that is in use passes too: the library cannot tell them apart.
+static bool is_allocated(const char *start, size_t bytes) {
+  const char *base = GC_base((void *)start);
+  return base && start + bytes <= base + GC_size(base);
+}
+
+static const gc_collector_info info = {
+    .name = "boehm",
+    .summary = "The Boehm-Demers-Weiser conservative mark-sweep collector, from libgc",
+    .abilities = GC_BOUNDED_HEAP | GC_CONSERVATIVE | GC_OUTSIDE_MEMORY,
+};
+
+GC_REGISTER_COLLECTOR(.info = &info, .create = create, .destroy = destroy, .attach = attach,
+                      .detach = detach, .allocate_unbuffered = allocate, .collect = collect,
+                      .counters = list_counters, .peek = slot_peek, .is_allocated = is_allocated);

@@ -1,0 +1,28 @@
+// boehm's fast paths: the library's thread-local allocation, and no barriers.
+#ifndef BOEHM_FAST_PATHS_H
+#define BOEHM_FAST_PATHS_H
+
+#include "collectors/common/plain_stores.h"
+#include "collectors/common/unbuffered.h"
+
+// Threads register as they attach, so the library must not wrap pthread_create.
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc/gc.h>
+
+// The library neither scans nor zeroes an "atomic" object.
+GC_INLINE char *boehm_take(size_t bytes, bool has_slots) {
+  if (has_slots) return GC_malloc(bytes);
+  char *start = GC_malloc_atomic(bytes);
+  return start ? memset(start, 0, bytes) : NULL;
+}
+
+GC_INLINE gc_object *gc_hook_allocate(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
+  return unbuffered_allocate(boehm_take, kind, tag, slots, data_bytes);
+}
+
+GC_INLINE void gc_hook_hint_dead(gc_object *object) {
+  (void)object;
+}
+
+#endif

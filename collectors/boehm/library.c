@@ -1,0 +1,78 @@
+#include "collectors/boehm/library.h"
+
+#include "collectors/boehm/fast_paths.h"
+#include "collectors/boehm/reports.h"
+#include "runtime/handles.h"
+#include "runtime/heap.h"
+#include "runtime/memory.h"
+
+#include <gc/gc_mark.h>
+
+// The library grows its heap by whole pages, which are never larger than this.
+enum { GROWTH_UNIT = 64 << 10 };
+
+static GC_push_other_roots_proc push_thread_stacks;
+
+static void push_handle(gc_handle *handle, void *context) {
+  (void)context;
+  GC_push_all_eager(&handle->slot, &handle->slot + 1);
+}
+
+// Frames are on the stacks, which the library scans by itself.
+static void push_roots(void) {
+  if (push_thread_stacks) push_thread_stacks();
+  handles_for_each(push_handle, NULL);
+}
+
+// Afterwards no thread is registered, so that the caller may end like any other.
+static void initialize(void) {
+  // Otherwise every object gets an extra byte. Stacks may point inside objects either way.
+  GC_set_all_interior_pointers(0);
+  GC_set_markers_count(the_heap.gc_threads);
+  GC_set_warn_proc(GC_ignore_warn_proc);
+  GC_INIT();
+  GC_register_displacement(sizeof(uint64_t)); // Past a length word.
+  push_thread_stacks = GC_get_push_other_roots();
+  GC_set_push_other_roots(push_roots);
+  GC_set_on_collection_event(reports_note_progress);
+  GC_allow_register_threads();
+  GC_unregister_my_thread();
+}
+
+bool library_register_thread(gc_error *error) {
+  struct GC_stack_base base;
+  return (GC_get_stack_base(&base) == GC_SUCCESS && GC_register_my_thread(&base) == GC_SUCCESS) ||
+         gc_fail(error, GC_ERROR, "the Boehm collector cannot register this thread");
+}
+
+// The library does not say where new memory is, but an object of that size can only be there.
+static bool grow(size_t bytes, gc_error *error) {
+  mapping added = {GC_expand_hp(bytes) ? GC_malloc_atomic(bytes) : NULL, bytes};
+  if (!added.start)
+    return gc_fail(error, GC_ERROR, "the Boehm collector cannot map %zu MiB; try a smaller heap",
+                   the_heap.bytes >> 20);
+  bool is_prepared = memory_adopt_heap(&added, error);
+  GC_free(added.start);
+  return is_prepared;
+}
+
+static bool resize(gc_error *error) {
+  size_t bytes = GC_get_heap_size() + GC_get_unmapped_bytes();
+  if (bytes > the_heap.bytes)
+    return gc_fail(error, GC_BAD_INPUT, "boehm cannot shrink this process's earlier heap of %s",
+                   gc_size_format(bytes).text);
+  GC_set_max_heap_size(the_heap.bytes);
+  size_t lacking = (the_heap.bytes - bytes) / GROWTH_UNIT * GROWTH_UNIT;
+  return lacking == 0 || grow(lacking, error);
+}
+
+bool library_prepare(gc_heap_layout *layout, gc_error *error) {
+  if (!GC_is_init_called()) initialize();
+  GC_disable(); // Only a registered thread may collect.
+  bool is_resized = resize(error);
+  GC_enable();
+  layout->base = GC_least_plausible_heap_addr;
+  layout->base -= (uintptr_t)layout->base % GC_ALIGNMENT;
+  layout->reserved_bytes = (size_t)((char *)GC_greatest_plausible_heap_addr - layout->base);
+  return is_resized;
+}

@@ -1,0 +1,83 @@
+// manual: no collector at all. Objects come from malloc, and the program frees them with hints.
+#include "runtime/allocation.h"
+#include "runtime/cpu.h"
+#include "runtime/heap.h"
+
+#include <gclab/collector.h>
+
+// Threads keep their own counts, so that freeing needs no atomic instruction. One may free what
+// another made, so only the sum over all of them means anything, and it may wrap on the way.
+typedef struct thread_state {
+  _Alignas(CACHE_LINE) uint64_t freed_bytes;
+} thread_state;
+
+static uint64_t left_by_detached; // Attaching and detaching never overlap each other or a pause.
+
+void manual_free(gc_object *object) {
+  size_t bytes = gc_object_bytes(object);
+  char *start = (char *)(object - gc_is_long(object));
+  ((thread_state *)mutator_current()->collector_state)->freed_bytes += bytes;
+  // A use after a wrong hint then spoils the checksum or crashes. Plain memset would be elided.
+  if (GC_UNLIKELY(the_heap.verify)) explicit_bzero(start, bytes);
+  free(start);
+}
+
+static char *allocate(mutator *self, size_t bytes, bool has_slots) {
+  (void)self;
+  return manual_take(bytes, has_slots);
+}
+
+static uint64_t net_bytes(const mutator *owner) {
+  const thread_state *state = owner->collector_state;
+  return mutator_allocated(owner).bytes - state->freed_bytes;
+}
+
+static bool attach(mutator *self, gc_error *error) {
+  thread_state *state = aligned_alloc(CACHE_LINE, sizeof *state);
+  if (!state) return gc_fail(error, GC_ERROR, "the system has no memory for another mutator");
+  state->freed_bytes = 0;
+  self->collector_state = state;
+  return true;
+}
+
+static void detach(mutator *self) {
+  left_by_detached += net_bytes(self);
+  free(self->collector_state);
+}
+
+static const char *count_live(void *context) {
+  (void)context;
+  uint64_t bytes = left_by_detached;
+  FOR_EACH_MUTATOR (each) bytes += net_bytes(each);
+  heap_report_live(bytes);
+  return "count";
+}
+
+static void collect(mutator *self) {
+  (void)self;
+  safepoint_run(count_live, NULL);
+}
+
+static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *error) {
+  (void)options, (void)layout, (void)error;
+  left_by_detached = 0;
+  return true;
+}
+
+// Nothing knows where the remaining objects are, so they stay until the process ends.
+static void destroy(void) {}
+
+// LeakSanitizer, if it is there, asks for this.
+GC_EXPORT const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+  return "leak:manual_take";
+}
+
+static const gc_collector_info info = {
+    .name = "manual",
+    .summary = "No collector: jemalloc's malloc, and free where the workload says",
+    .abilities = GC_NEVER_COLLECTS | GC_FREES_ON_HINTS | GC_OUTSIDE_MEMORY,
+};
+
+GC_REGISTER_COLLECTOR(.info = &info, .create = create, .destroy = destroy, .attach = attach,
+                      .detach = detach, .allocate_unbuffered = allocate, .collect = collect);
