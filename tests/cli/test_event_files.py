@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from driver import COLLECTORS, FAULTY, FIRST, SMALL, Record, gclab
+from driver import FAULTY, FIRST, SMALL, Record, collectors_with, gclab
 
 BUSY = "splay --size 20000 --ops 100000 --heap 24M --mutators 2 --gc-threads 2 --json"
 
@@ -44,7 +44,7 @@ def assert_nested(slices: list[Record]) -> None:
         enclosing.append(each)
 
 
-@pytest.mark.parametrize("collector", COLLECTORS)
+@pytest.mark.parametrize("collector", collectors_with("shown_by_default"))
 def test_the_files_agree_with_the_record(tmp_path: Path, collector: str) -> None:
     trace, log = tmp_path / "trace.json", tmp_path / "gc.log"
     log.write_text("an older log\n" * 9999)
