@@ -13,4 +13,5 @@
 #pragma pop_macro("WORKLOAD")
 
 WORKLOAD(.name = "trees_tls_call", .summary = "trees, with a call for each thread-local access",
-         .standard_size = 21, .standard_ops = 1000000, .min_size = 1, .max_size = 30);
+         .standard_size = 21, .standard_ops = 1000000, .min_size = 1, .max_size = 30,
+         .hints_deaths = true);

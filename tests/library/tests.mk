@@ -11,7 +11,7 @@ test-c test-python: library $(LIBRARY)/gclab.1 $(BUILD)/examples/lisp \
 
 test-c: test-library
 test-library: $(BUILD)/tests/library
-	$< --timeout 120
+	timeout 120 $<
 
 test-install: packages
 	PYTHON_NEEDS=pytest scripts/python -m pytest tests/install/from_scratch.py $(PYTEST_ARGS)

@@ -23,13 +23,35 @@ static void count_event(const gc_event *event, void *context) {
   event_counts[event->kind]++;
 }
 
+const gc_collector_info *test_collector(void) {
+  if (!gc_collector_at(0)) gc_host_begin();
+  return gc_collector_at(0);
+}
+
+static void write_heap_setting(FILE *out, const char *size) {
+  uint64_t bytes;
+  gc_error error;
+  if (!gc_option_parse(&gc_heap_options[0], size, &bytes, &error)) die(&error, NULL);
+  if (test_collector_has(GC_RESERVES_HALF)) bytes *= 2;
+  if (test_collector_has(GC_NEVER_COLLECTS)) {
+    bytes *= NEVER_COLLECTED_SCALE;
+    (void)fputs("pretouch=off ", out);
+  }
+  (void)fprintf(out, "heap=%s ", gc_option_format(&gc_heap_options[0], bytes).text);
+}
+
 void test_heap_open(const char *const settings[]) {
   for (size_t kind = 0; kind <= GC_EVENT_CYCLE; kind++) event_counts[kind] = 0;
   char joined[512] = "";
-  for (size_t length = 0; *settings; settings++) {
-    length += (size_t)snprintf(joined + length, sizeof joined - length, "%s ", *settings);
-    if (length >= sizeof joined) abort();
+  FILE *out = fmemopen(joined, sizeof joined, "w");
+  if (!out) abort();
+  for (; *settings; settings++) {
+    if (strncmp(*settings, "heap=", strlen("heap=")) == 0)
+      write_heap_setting(out, *settings + strlen("heap="));
+    else
+      (void)fprintf(out, "%s ", *settings);
   }
+  if (fclose(out) != 0) abort();
   gc_heap_config config = {.on_event = count_event, .on_fatal = die};
   gc_error error;
   if (!gc_heap_open(&config, joined, &error)) die(&error, NULL);
