@@ -67,10 +67,15 @@ static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *
 // Nothing knows where the remaining objects are, so they stay until the process ends.
 static void destroy(void) {}
 
-// LeakSanitizer, if it is there, asks for this.
+// LeakSanitizer, if it is there, asks for these.
 GC_EXPORT const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void) {
   return "leak:manual_take";
+}
+
+GC_EXPORT const char *__lsan_default_options(void);
+const char *__lsan_default_options(void) {
+  return "print_suppressions=0";
 }
 
 static const gc_collector_info info = {
