@@ -32,10 +32,10 @@ static bool refuse(const char *cause, gc_error *error) {
 
 static void cut_into_slices(size_t heap_bytes) {
   placement.slice_count = 0;
-  for (uint8_t node = 0; node < GC_MAX_NODES; node++) {
+  for (unsigned node = 0; node < GC_MAX_NODES; node++) {
     if (!(placement.nodes >> node & 1)) continue;
     placement.slice_of_node[node] = (uint8_t)placement.slice_count;
-    placement.node_of_slice[placement.slice_count++] = node;
+    placement.node_of_slice[placement.slice_count++] = (uint8_t)node;
   }
   size_t bytes = (heap_bytes + placement.slice_count - 1) / placement.slice_count;
   placement.slice_bytes =

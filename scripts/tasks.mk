@@ -36,7 +36,7 @@ bench: packages
 
 test: packages
 	@$(MAKE) $(IN_PARALLEL) --silent all $(BUILD)/gclab-faulty $(BUILD)/tests/harness
-	@$(MAKE) $(IN_PARALLEL) test-c
+	@$(MAKE) $(IN_PARALLEL) --silent test-c
 	@$(MAKE) --no-print-directory test-harness test-python
 
 # The harness's parts that need no collector or workload.

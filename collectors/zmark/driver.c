@@ -72,8 +72,10 @@ static bool is_insufficient(const allocator_status *before, const allocator_stat
 
 // Only the last resort counts towards thrashing, but any cycle with a fair yield ends it.
 static void judge_thrashing(size_t yield_bytes, bool is_last_resort) {
-  if (is_last_resort || !heap_is_poor_yield(yield_bytes))
-    allocator_set_thrashing(heap_is_thrashing(yield_bytes));
+  bool is_poor = heap_is_poor_yield(yield_bytes);
+  if (is_poor && !is_last_resort) return;
+  bool is_thrashing = heap_is_thrashing(yield_bytes);
+  if (is_thrashing || !is_poor) allocator_set_thrashing(is_thrashing);
 }
 
 // A stall escalates: a young cycle, then a major one, then the last resort. The heap is full only

@@ -76,8 +76,9 @@ static bool is_hopeless(const stall *waiting, const allocator_status *before_las
 // Ends stalls from the oldest on, while each can be served or is to be refused.
 static void end_stalls(const allocator_status *before_last_resort) {
   for (stall *oldest; (oldest = allocator.stalls); allocator.stalls = oldest->next) {
-    oldest->granted = take_for_mutator(oldest->granules);
+    oldest->granted = allocator.is_thrashing ? NO_REGION : take_for_mutator(oldest->granules);
     if (oldest->granted == NO_REGION && !is_hopeless(oldest, before_last_resort)) return;
+    allocator.is_thrashing = false; // A program that carries on after a refusal starts afresh.
     oldest->is_over = true;
     pthread_cond_signal(&oldest->ended);
   }
@@ -119,11 +120,10 @@ static size_t take_or_wait(size_t granules) {
   if (granules > without_reserve(most, most)) return NO_REGION;
   pthread_mutex_lock(&allocator.lock);
   size_t first = allocator.stalls ? NO_REGION : take_for_mutator(granules);
-  if (first == NO_REGION && !allocator.is_thrashing) return stall_for(granules);
-  if (first == NO_REGION) allocator.is_thrashing = false;
+  if (first == NO_REGION) return stall_for(granules);
   allocator_status now = status();
   pthread_mutex_unlock(&allocator.lock);
-  if (first == NO_REGION || the_settings.script) return first;
+  if (the_settings.script) return first;
 
   // The granules are not a page yet, so a cycle that passes during a delay ignores them.
   pace advice = pacer_note_allocation(granules_to_bytes(granules), &now);
@@ -184,5 +184,6 @@ void allocator_refuse_stalls(const allocator_status *before) {
 void allocator_set_thrashing(bool is_thrashing) {
   pthread_mutex_lock(&allocator.lock);
   allocator.is_thrashing = is_thrashing;
+  end_stalls(NULL);
   pthread_mutex_unlock(&allocator.lock);
 }

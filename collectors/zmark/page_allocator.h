@@ -35,7 +35,8 @@ allocator_status allocator_report(void);
 // had memory that it could not look at: that may be garbage by now.
 void allocator_refuse_stalls(const allocator_status *before);
 
-// Makes the next allocation that would stall fail instead, or stops doing so.
+// While the heap is thrashing, stalls are not served by what little is freed. They wait for a cycle
+// with a fair yield, or are refused by a last resort that began after them.
 void allocator_set_thrashing(bool is_thrashing);
 
 #endif

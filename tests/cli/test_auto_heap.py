@@ -12,8 +12,9 @@ WORK = "run queue --size 700000 --ops 3000000"
 
 @pytest.mark.parametrize("collector", COLLECTORS)
 def test_it_grows_to_fit_and_does_the_same_work(collector):
-    fixed = gclab(f"{WORK} --collector {collector} --json").record()
-    auto = gclab(f"{WORK} --collector {collector} --json --heap AUTO --memory-price 100000").record()
+    command = f"{WORK} --collector {collector} --json"
+    fixed = gclab(command).record()
+    auto = gclab(f"{command} --heap AUTO --memory-price 100000").record()
     assert auto["checksum"] == fixed["checksum"]
     assert auto["options"]["heap"] == "auto" and auto["heap_bytes"] == 0
     assert auto["live_bytes"] < auto["peak_heap_bytes"]

@@ -100,8 +100,8 @@ def forbid_placement():
 
 def run_confined(options):
     command = [GCLAB, *f"run trees {SMALL} --collector {FIRST} --json {options}".split()]
-    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, preexec_fn=forbid_placement)
-    return json.loads(done.stdout)
+    run = subprocess.run(command, env=ENVIRONMENT, capture_output=True, preexec_fn=forbid_placement)
+    return json.loads(run.stdout)
 
 
 needs_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="uses x86-64's call numbers")

@@ -257,9 +257,10 @@ static void open_heap(uint64_t seed, uint64_t *random) {
   (void)snprintf(seed_setting, sizeof seed_setting, "seed=%" PRIu64, seed);
   (void)snprintf(threads_setting, sizeof threads_setting, "gc_threads=%" PRIu64,
                  1 + gc_random_below(random, 4));
-  TEST_HEAP(seed % 3 == 0 ? "memory_price=1000000" : "heap=96M", // With no size it is automatic.
-            "pretouch=off", seed_setting, threads_setting,
-            seed % 4 == 0 ? "stress=off" : "stress=on", seed % 2 == 0 ? "verify=on" : "verify=off");
+  bool is_automatic = seed % 3 == 0 && test_collector_has(GC_RESIZABLE_HEAP);
+  TEST_HEAP(is_automatic ? "heap=auto" : "heap=96M", "memory_price=1000000", "pretouch=off",
+            seed_setting, threads_setting, seed % 4 == 0 ? "stress=off" : "stress=on",
+            seed % 2 == 0 ? "verify=on" : "verify=off");
 }
 
 static void run_seed(uint64_t seed) {

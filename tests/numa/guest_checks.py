@@ -65,7 +65,8 @@ def pack_initramfs(root, commands):
 def guest(tmp_path_factory):
     commands = {"topology": "gclab topology --json --gc-threads 4"}
     for collector in COLLECTORS:
-        commands |= {(collector, name): f"{run} --collector {collector}" for name, run in CASES.items()}
+        for name, run in CASES.items():
+            commands[collector, name] = f"{run} --collector {collector}"
     folder = tmp_path_factory.mktemp("guest")
     (folder / "initramfs").write_bytes(pack_initramfs(folder / "root", commands.values()))
     machine = "-accel tcg -cpu max -nic none -nographic -no-reboot -m 1G -smp 4,sockets=2,cores=2"

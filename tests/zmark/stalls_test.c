@@ -108,6 +108,23 @@ Test(stalls, a_young_cycle_that_frees_plenty_ends_thrashing) {
   driver_request_cycle();
   await(young);
   release(young);
+  hoard_free_pages();
+  gate *next = hold_at("young mark start");
+  customer stalled;
+  start_and_stall(&stalled);
+  await(next);
+  return_pages(1);
+  cr_assert_eq(allocator_report().oldest_stall, 0);
+  release(next);
+  cr_assert(is_served(&stalled));
+}
+
+Test(stalls, thrashing_refuses_nobody_once_the_program_has_let_go) {
+  gc_handle *list = gc_handle_new(NULL);
+  for (gc_object *cell; (cell = gc_allocate(1, 1000, 0)); gc_handle_set(list, cell))
+    gc_initialize(cell, 0, gc_handle_get(list));
+  allocator_set_thrashing(true);
+  gc_handle_set(list, NULL);
   for (size_t i = 0; i < 100; i++) cr_assert_not_null(lone_object(0, i));
 }
 
