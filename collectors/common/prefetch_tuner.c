@@ -42,11 +42,15 @@ static void note_settled_window(prefetch_tuner *tuner, double window_ns) {
   swap_distances(tuner);
 }
 
-size_t prefetch_tuner_advance(prefetch_tuner *tuner, uint64_t now_ns) {
+size_t prefetch_tuner_advance(prefetch_tuner *tuner, uint64_t now_ns, size_t pending) {
   // The faster of two windows, so that an interrupt in one decides nothing.
   double latest_ns = (double)(now_ns - tuner->window_start_ns);
   double window_ns = fmin(latest_ns, tuner->previous_ns);
   size_t distance = tuner->distance;
+  // With no queue, a list's payloads pile up on the stack. They are cheap now and dear later.
+  if (distance == 0 && pending > tuner->pending + TUNER_WINDOW_ENTRIES * 5 / 8)
+    window_ns = 2 * ALARMING * tuner->settled_ns;
+  tuner->pending = pending;
   if (window_ns > 0)
     (tuner->trial_windows_left > 0 ? judge_trial : note_settled_window)(tuner, window_ns);
   tuner->previous_ns = tuner->window_start_ns > 0 && tuner->distance == distance ? latest_ns : 0;

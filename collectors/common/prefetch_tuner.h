@@ -14,6 +14,7 @@ enum { TUNER_WINDOW_ENTRIES = 1024 };
 typedef struct prefetch_tuner {
   size_t distance, other_distance; // One of them is zero.
   uint64_t window_start_ns;
+  size_t pending;
   double previous_ns; // The window before the latest.
   double settled_ns;  // A window's usual time at the chosen distance.
   unsigned trial_windows_left, windows_to_trial, trial_interval;
@@ -21,7 +22,7 @@ typedef struct prefetch_tuner {
 
 prefetch_tuner prefetch_tuner_start(size_t long_distance);
 
-// Returns the distance for the next window.
-size_t prefetch_tuner_advance(prefetch_tuner *tuner, uint64_t now_ns);
+// Returns the distance for the next window. `pending` is roughly the number of entries waiting.
+size_t prefetch_tuner_advance(prefetch_tuner *tuner, uint64_t now_ns, size_t pending);
 
 #endif

@@ -95,7 +95,7 @@ GC_INLINE void trace_drain(unsigned worker, tracer with) {
                             work_stack_size(&deque->stack) > 0 || work_deque_steal(deque, deque);
        slices++) {
     if (slices % (TUNER_WINDOW_ENTRIES / TRACE_SLICE) == 0)
-      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
+      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns(), work_stack_size(&deque->stack));
     if (work_pool_balance(&the_workers.pool, deque))
       trace_slice(deque, &queue, with, true);
     else

@@ -73,6 +73,11 @@ GC_INLINE bool visit_some(marker *self, prefetch_queue *queue, bool alone) {
   return true;
 }
 
+static size_t pending_at_home(const marker *self) {
+  long segments = self->marked->stripes.lists[self->home].length;
+  return segments > 0 ? (size_t)segments * SEGMENT_ENTRIES : 0;
+}
+
 // Empties the home stripe: the private segment first, then the shared list. False if it must stop.
 static bool drain(marker *self) {
   uintptr_t entries[PREFETCH_QUEUE_SLOTS];
@@ -85,7 +90,7 @@ static bool drain(marker *self) {
       return true;
     if (!look_around(self)) break;
     if (checks % (TUNER_WINDOW_ENTRIES / ENTRIES_PER_CHECK) == 0)
-      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns());
+      queue.distance = prefetch_tuner_advance(&tuner, gc_now_ns(), pending_at_home(self));
   }
   while (!prefetch_queue_is_empty(&queue)) marker_push(self, prefetch_queue_take(&queue), true);
   return false;

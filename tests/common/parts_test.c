@@ -91,7 +91,7 @@ static double share_of_long_windows(prefetch_tuner *tuner, uint64_t long_ns, uin
   for (unsigned i = 0; i < WINDOWS; i++) {
     bool is_long = tuner->distance == 48;
     long_windows += is_long;
-    prefetch_tuner_advance(tuner, tuner->window_start_ns + (is_long ? long_ns : short_ns));
+    prefetch_tuner_advance(tuner, tuner->window_start_ns + (is_long ? long_ns : short_ns), 0);
   }
   return (double)long_windows / WINDOWS;
 }
@@ -102,4 +102,15 @@ Test(prefetch_tuner, follows_whichever_distance_is_faster_as_the_heap_changes) {
   cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.3);
   cr_assert_lt(share_of_long_windows(&tuner, 10000, 6000), 0.02);
   cr_assert_gt(share_of_long_windows(&tuner, 10000, 60000), 0.98);
+}
+
+Test(prefetch_tuner, keeps_the_queue_if_the_stack_would_pile_up_without_it) {
+  prefetch_tuner tuner = prefetch_tuner_start(48);
+  size_t pending = 0;
+  for (unsigned i = 0; i < 2000; i++) {
+    bool is_long = tuner.distance == 48;
+    pending = is_long ? 0 : pending + TUNER_WINDOW_ENTRIES;
+    cr_assert_leq(pending, 2 * TUNER_WINDOW_ENTRIES);
+    prefetch_tuner_advance(&tuner, tuner.window_start_ns + (is_long ? 10000 : 6000), pending);
+  }
 }
