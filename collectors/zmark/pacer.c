@@ -219,8 +219,10 @@ unsigned pacer_begin_young(void) {
       choose_workers(predict_marking_ns(&status) * pacer.rate / (available + 1), &status);
   set_deadline(&status, 0);
   double garbage = fmax((double)status.used_bytes - old_bytes - predict_live_bytes(&status), 0);
-  pacer.deadline.spared_bytes = fmax((available - garbage) / 2, 0);
   pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
+  double allocated_beside = pacer.rate * pacer.deadline.predicted_ns;
+  bool is_back_to_back = allocated_beside > (double)pacer.allocated_in_interval / 2;
+  pacer.deadline.spared_bytes = is_back_to_back ? fmax((available - garbage) / 2, 0) : 0;
   pacer.allocated_at_start = status.allocated_bytes;
   pacer.start_ns = gc_now_ns();
   pacer.is_requested = false;
