@@ -34,7 +34,6 @@ def test_a_fresh_folder_is_readable(folder, tmp_path):
     assert_readable(folder, tmp_path)
 
 
-@pytest.mark.skipif(not (REFERENCE / "runs.jsonl").exists(), reason="there is no reference result")
 def test_the_reference_result_stays_readable(tmp_path):
     assert_readable(REFERENCE, tmp_path)
 
