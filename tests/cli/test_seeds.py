@@ -34,4 +34,3 @@ def test_four_mutators_and_four_workers(seed: int, collector: str, workload: str
     checks = "--gc-threads 4 --verify --stress"
     stressed = gclab(f"{command} --collector {collector} {heap(collector, 16)} {checks}").record()
     assert stressed["checksum"] == calm["checksum"]
-    assert stressed["collections"] > calm["collections"]

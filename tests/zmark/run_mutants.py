@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Mapping
 
 ROOT = Path(__file__).resolve().parents[2]
-SOURCES = ["include", "tls", "runtime", "collectors", "tests"]
+SOURCES = ["include", "tls", "runtime", "collectors", "workloads", "harness", "scripts", "tests"]
 PROGRAM = "build/tests/zmark"
 
 
