@@ -15,9 +15,14 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wun
 SOURCE_FLAGS := -std=c11 -D_GNU_SOURCE -DGC_TLS_IN_EXECUTABLE -Iinclude -I. $(WARNINGS)
 # Counting bits and prefetching for a write: x86-64 processors have had both for over a decade.
 MACHINE_FLAGS := $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-march=x86-64-v2 -mprfchw)
+if_accepted = $(shell $(CC) $(1) -Werror -c -x c /dev/null -o /dev/null >/dev/null 2>&1 && echo $(1))
 # GCC turns a short copy of unknown length into `rep movs`, which is several times slower than a call.
-MACHINE_FLAGS += $(shell $(CC) -mstringop-strategy=libcall -E -x c /dev/null >/dev/null 2>&1 && \
-                         echo -mstringop-strategy=libcall)
+MACHINE_FLAGS += $(call if_accepted,-mstringop-strategy=libcall)
+# Intel's Skylake family decodes a jump again each time if it touches a 32-byte boundary (the JCC
+# erratum), and fast paths are full of jumps. GCC leaves the padding to its assembler.
+BRANCH_PADDING := -mbranches-within-32B-boundaries
+GCC_BRANCH_PADDING := -Wa,$(BRANCH_PADDING)
+MACHINE_FLAGS += $(or $(call if_accepted,$(BRANCH_PADDING)),$(call if_accepted,$(GCC_BRANCH_PADDING)))
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -DGC_ASSERTIONS)
 COMPILE = $(CC) $(SOURCE_FLAGS) $(MACHINE_FLAGS) -pthread -fvisibility=hidden $(SANITIZE_FLAGS) \
           $(CPPFLAGS) $(CFLAGS) -MMD -MP
