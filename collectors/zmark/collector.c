@@ -17,6 +17,8 @@
 #include "collectors/zmark/marking/mark.h"
 #include "collectors/zmark/marking/remembered_scan.h"
 #include "collectors/zmark/marking/weak.h"
+#include "collectors/zmark/policy/costs.h"
+#include "collectors/zmark/policy/old_trigger.h"
 #include "collectors/zmark/policy/pacer.h"
 
 static const gc_option options_table[] = {
@@ -63,7 +65,9 @@ static bool create(const gc_options *options, gc_heap_layout *layout, gc_error *
   marking_create();
   weak_reset();
   colors_reset();
+  costs_reset();
   pacer_reset();
+  old_trigger_reset();
   if (!pages_create(the_heap.bytes, error)) return false;
   *layout = (gc_heap_layout){.base = the_pages.heap.start,
                              .reserved_bytes = granules_to_bytes(the_pages.granule_limit),
@@ -105,6 +109,7 @@ static void detach(mutator *self) {
 static void resume(mutator *self) {
   stacks_resume(self);
   weak_wait_while_mutators_are_held(self);
+  allocation_give_way_after_long_copy(self);
 }
 
 static void add_slow_paths(mutator *each, void *context) {

@@ -8,9 +8,10 @@
 //   F  Finalizable: it was seen only on a path that keeps nothing strongly alive.
 //   U  Unremembered: the slot is in an old page, and a store to it must enter the remembered set.
 //
-// Exactly one bit of each pair is set. A phase change swaps which one is good, and so turns every
-// pointer in the heap bad at once. Barriers test for bad bits, so an all-zero slot, the null of a
-// new object, is always good.
+// A store sets exactly one bit of each pair. A phase change swaps which one is good, and so turns
+// every pointer in the heap bad at once. Barriers test for bad bits, so a pair with neither bit is
+// always good. The all-zero null of a new object relies on that. So does a pointer to an old object
+// that a load has healed, which has no young remap bit.
 #ifndef ZMARK_COLORS_H
 #define ZMARK_COLORS_H
 

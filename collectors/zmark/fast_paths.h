@@ -96,7 +96,7 @@ GC_INLINE void gc_hook_frame_entered(gc_mutator *thread, gc_frame *frame) {
   (void)thread, (void)frame;
 }
 
-// Invariant: the top shadow-stack frame has been processed. Acquire, because the driver may have
+// Invariant: the top shadow-stack frame has been processed. Acquire, because a worker may have
 // processed the next one.
 GC_INLINE void gc_hook_frame_leaving(gc_mutator *thread, gc_frame *frame) {
   if (GC_UNLIKELY(frame == __atomic_load_n(&thread->watermark, __ATOMIC_ACQUIRE)))

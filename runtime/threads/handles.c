@@ -187,16 +187,25 @@ void handle_scan_run(handle_scan *scan, handle_visitor *visit, void *context) {
   }
 }
 
+void handle_scan_begin_concurrent(handle_scan *scan) {
+  running_scans++;
+  handle_scan_begin(scan, false);
+}
+
 // It never waits for the lock, because a collector that stops threads with signals may have stopped
 // the lock's holder. Whoever retires the next chunk frees any that this leaves.
-void handles_for_each(handle_visitor *visit, void *context) {
-  running_scans++;
-  for (handle_chunk *chunk = newest_chunk; chunk; chunk = chunk->older)
-    visit_chunk(chunk, visit, context);
+void handle_scan_end_concurrent(void) {
   running_scans--;
   if (!retired_chunks || pthread_mutex_trylock(&lock) != 0) return;
   free_retired_chunks();
   pthread_mutex_unlock(&lock);
+}
+
+void handles_for_each(handle_visitor *visit, void *context) {
+  handle_scan scan;
+  handle_scan_begin_concurrent(&scan);
+  handle_scan_run(&scan, visit, context);
+  handle_scan_end_concurrent();
 }
 
 void handles_add_pending(gc_handle *handle) {

@@ -28,14 +28,14 @@ static inline gc_slot *handle_slot(gc_handle *handle) {
 
 typedef void handle_visitor(gc_handle *handle, void *context);
 
-// Lets several workers share a scan, in a pause.
+// Lets several workers share a scan.
 typedef struct handle_scan {
   _Atomic(struct handle_chunk *) next;
   bool is_of_remembered;
 } handle_scan;
 
-// A scan of the remembered handles forgets each one before it visits it. The visitor calls
-// gc_handle_remember if the handle may still refer to a young object.
+// In a pause. A scan of the remembered handles forgets each one before it visits it. The visitor
+// calls gc_handle_remember if the handle may still refer to a young object.
 void handle_scan_begin(handle_scan *scan, bool is_of_remembered);
 
 // Whether the scan has so many handles that more than one worker should run it.
@@ -44,8 +44,12 @@ bool handle_scan_is_long(const handle_scan *scan);
 // Visits the handles of each chunk that no other caller has claimed.
 void handle_scan_run(handle_scan *scan, handle_visitor *visit, void *context);
 
-// A whole scan on this thread, which may run beside mutators. It visits every handle that is in use
+// A scan that may run beside mutators lies between these two. It visits every handle that is in use
 // from its start to its end, and perhaps others.
+void handle_scan_begin_concurrent(handle_scan *scan);
+void handle_scan_end_concurrent(void);
+
+// The whole of such a scan, on this thread.
 void handles_for_each(handle_visitor *visit, void *context);
 
 // The queue of handles whose finalizers may run. Taking from an empty one gives null.

@@ -5,6 +5,7 @@
 #include "runtime/platform/cpu.h"
 #include "runtime/platform/memory_limits.h"
 #include "runtime/platform/topology.h"
+#include "runtime/race.h"
 #include "runtime/threads/cancellation.h"
 #include "runtime/threads/roots.h"
 
@@ -42,17 +43,17 @@ static struct threads {
   mutator *first; // Written under both locks.
   atomic_uint count;
   unsigned next_id, running;
-  pause_request *pause; // Requested, and waiting for `running` to reach zero.
+  _Atomic(pause_request *) pause; // Requested, and waiting for `running` to reach zero.
   // A thread holds a ticket for as long as pauses may keep it waiting. See threads_give_way.
   _Atomic uint64_t tickets_issued, tickets_served;
   struct {
     mutator_visitor *visit; // Null if there is no handshake.
     void *context;
-    unsigned owed;
+    atomic_uint owed;
   } handshake;
   // No pause runs while there are forks. A forking mutator goes on counting as running.
   unsigned forks, running_forks;
-  bool is_stopping_for_fork;
+  atomic_bool is_stopping_for_fork;
 } threads = THREADS_AT_START;
 
 _Atomic uint64_t threads_begun_pauses;
@@ -69,15 +70,23 @@ unsigned threads_count(void) {
   return threads.count;
 }
 
-void threads_for_each(mutator_visitor *visit, void *context) {
+void threads_lock_membership(void) {
   pthread_mutex_lock(&threads.membership);
-  FOR_EACH_MUTATOR (each) visit(each, context);
+}
+
+void threads_unlock_membership(void) {
   pthread_mutex_unlock(&threads.membership);
 }
 
-// Relaxed: the flag only sends the thread to the lock, which orders everything else.
+void threads_for_each(mutator_visitor *visit, void *context) {
+  threads_lock_membership();
+  FOR_EACH_MUTATOR (each) visit(each, context);
+  threads_unlock_membership();
+}
+
+// Sequentially consistent for answer_without_lock.
 static void set_must_poll(mutator *target, bool must_poll) {
-  __atomic_store_n(&target->fast.must_poll, must_poll, __ATOMIC_RELAXED);
+  __atomic_store_n(&target->fast.must_poll, must_poll, __ATOMIC_SEQ_CST);
 }
 
 static void run_pause_if_all_stopped(void) {
@@ -96,11 +105,36 @@ static void run_pause_if_all_stopped(void) {
   event_emit(&event);
 }
 
-static void answer_handshake(mutator *self) {
-  if (!self->owes_handshake) return;
+// True for the handshake's last visit.
+static bool visit_for_handshake(mutator *self) {
   self->owes_handshake = false;
   threads.handshake.visit(self, threads.handshake.context);
-  if (--threads.handshake.owed == 0) pthread_cond_broadcast(&threads.handshake_advanced);
+  return --threads.handshake.owed == 0;
+}
+
+static void answer_handshake(mutator *self) {
+  if (self->owes_handshake && visit_for_handshake(self))
+    pthread_cond_broadcast(&threads.handshake_advanced);
+}
+
+// A running mutator answers a handshake by itself, so that many can answer at once. Only the last
+// takes the lock. False if the mutator must also stop.
+//
+// The mutator clears its poll flag and then looks for a request to stop. A requester makes its
+// request and then sets the flag. So either the mutator sees the request, or the flag ends up set.
+// The flag is cleared before the answer too, because the next handshake may set it right after.
+static bool answer_without_lock(mutator *self) {
+  if (!self->owes_handshake) return false;
+  set_must_poll(self, false);
+  race_point("handshake: answering");
+  if (visit_for_handshake(self)) {
+    pthread_mutex_lock(&threads.lock);
+    pthread_cond_broadcast(&threads.handshake_advanced);
+    pthread_mutex_unlock(&threads.lock);
+  }
+  if (threads.pause || threads.is_stopping_for_fork) return false;
+  if (the_heap.collector->resume) the_heap.collector->resume(self);
+  return true;
 }
 
 static void stop_running(mutator *self) {
@@ -166,9 +200,11 @@ void gc_poll_slow(void) {
   mutator *self = mutator_running("gc_poll");
   {
     DEFER_CANCELLATION();
-    take_ticket_and_lock();
-    stop_running(self);
-    start_running_and_unlock(self);
+    if (!answer_without_lock(self)) {
+      take_ticket_and_lock();
+      stop_running(self);
+      start_running_and_unlock(self);
+    }
   }
   mutator_test_cancel();
 }
@@ -296,8 +332,8 @@ void handshake_run(mutator_visitor *visit, void *context) {
   threads.handshake.visit = visit;
   threads.handshake.context = context;
   FOR_EACH_MUTATOR (each) {
-    each->owes_handshake = true;
     threads.handshake.owed++;
+    each->owes_handshake = true;
     if (each->is_running && !each->is_forking)
       set_must_poll(each, true);
     else

@@ -30,10 +30,11 @@ typedef struct mutator {
   struct _pthread_cleanup_buffer cancel_handler;
   bool has_cancel_handler;
 
+  atomic_bool owes_handshake;
+
   // Guarded by the threads' lock. Only the thread itself writes the first two.
   bool is_running; // As opposed to blocked or parked.
   bool is_forking;
-  bool owes_handshake;
   struct mutator *next;
 } mutator;
 
@@ -80,6 +81,10 @@ typedef void mutator_visitor(mutator *visited, void *context);
 // Visits every mutator without stopping it. None attaches or detaches meanwhile.
 void threads_for_each(mutator_visitor *visit, void *context);
 
+// No thread attaches or detaches between these two, so several workers may walk the mutators.
+void threads_lock_membership(void);
+void threads_unlock_membership(void);
+
 // Runs `operation` with all mutators stopped, and reports the pause. The operation returns the
 // pause's name. It runs on whichever thread stops last, which saves waking one up. Any thread may
 // call this; for a mutator it is a safepoint.
@@ -108,7 +113,8 @@ void threads_wait_until_no_fork(void);
 void threads_give_way(void);
 
 // Runs `visit` once for each mutator, either on it at its next poll or here while it is stopped,
-// and returns when all are done. Visits never overlap each other or a pause. Not for mutators.
+// and returns when all are done. Visits may overlap each other, but never a pause. Not for
+// mutators.
 void handshake_run(mutator_visitor *visit, void *context);
 
 // Whether no mutator has run since threads_note_quiet returned `note`.

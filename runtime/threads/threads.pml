@@ -21,6 +21,8 @@
 #define ONE_HANDSHAKE_AT_A_TIME 9 // deadlock
 #define SERVE_WHEN_DETACHING 10   // deadlock
 #define STOP_TO_GIVE_WAY 11       // deadlock
+#define LOOK_AFTER_CLEARING 12    // running_threads_are_asked_to_poll
+#define CLEAR_BEFORE_ANSWERING 13 // running_threads_are_asked_to_poll
 
 PROPERTY pause_has_all_stopped, running_threads_are_asked_to_poll, handshake_visits_each_once;
 
@@ -35,6 +37,9 @@ CONDITION pause_ended, handshake_advanced, ticket_served;
 // Tickets are counted from `tickets_served`, so that the model stays finite.
 byte tickets_issued;
 byte earlier[MUTATORS + 1]; // For each thread in threads_give_way.
+
+// For each thread in answer_without_lock: whether its visit was the last.
+byte is_last;
 
 // Only the model has these.
 byte unvisited[2];
@@ -61,6 +66,21 @@ inline answer_handshake(thread, is_kept) {
      handshake_advanced = (owed == 0 -> 0 : handshake_advanced) // broadcast
   :: else
   fi
+}
+
+// It ends by looking for a pause, which the caller does here.
+inline answer_without_lock() {
+  must_poll = must_poll & ~(kept(CLEAR_BEFORE_ANSWERING) << _pid);
+  atomic {
+    owes_handshake = owes_handshake & ~THIS_THREAD;
+    unvisited_by(handshake) = unvisited_by(handshake) ^ THIS_THREAD
+  };
+  atomic { owed--; is_last = is_last | (owed == 0) << _pid };
+  atomic {
+    handshake_advanced = (is_last & THIS_THREAD -> 0 : handshake_advanced); // broadcast
+    is_last = is_last & ~THIS_THREAD;
+    must_poll = must_poll & ~(!kept(CLEAR_BEFORE_ANSWERING) << _pid)
+  }
 }
 
 inline stop_running() {
@@ -155,8 +175,20 @@ proctype Mutator() {
   take_ticket(); // gc_thread_attach
   atomic { is_attached = is_attached | THIS_THREAD; start_running_and_unlock() };
   do
-  :: atomic { must_poll & THIS_THREAD -> take_ticket() }; // gc_poll_slow
-     atomic { stop_running(); start_running_and_unlock() }
+  :: must_poll & THIS_THREAD -> // gc_poll_slow
+     if
+     :: owes_handshake & THIS_THREAD ->
+        answer_without_lock();
+        if
+        :: pause && kept(LOOK_AFTER_CLEARING) ->
+           take_ticket();
+           atomic { stop_running(); start_running_and_unlock() }
+        :: else
+        fi
+     :: else ->
+        take_ticket();
+        atomic { stop_running(); start_running_and_unlock() }
+     fi
   :: take_ticket(); // safepoint_run, or safepoint_run_unless_overtaken
      atomic {
        if

@@ -58,6 +58,30 @@ static void count_visit(mutator *visited, void *context) {
   ++*(visited == mutator_current() ? &counts->on_the_thread : &counts->on_its_behalf);
 }
 
+// It would hang if visits were made one at a time.
+static void meet_the_other_visit(mutator *visited, void *barrier) {
+  (void)visited;
+  pthread_barrier_wait(barrier);
+}
+
+Test(threads, running_threads_answer_a_handshake_at_the_same_time) {
+  TEST_HEAP("heap=4M");
+  sem_init(&is_blocked, 0, 0);
+  test_thread polling[2];
+  for (size_t i = 0; i < 2; i++) test_thread_start(&polling[i], poll_until_told, NULL);
+  gc_thread_detach();
+  for (size_t i = 0; i < 2; i++) sem_wait(&is_blocked);
+
+  pthread_barrier_t both;
+  pthread_barrier_init(&both, NULL, 2);
+  handshake_run(meet_the_other_visit, &both);
+
+  cr_assert(gc_thread_attach(&(gc_error){0}));
+  must_stop = true;
+  for (size_t i = 0; i < 2; i++) test_thread_join(&polling[i]);
+  test_heap_close();
+}
+
 Test(threads, a_handshake_visits_running_and_blocked_threads_once_each) {
   TEST_HEAP("heap=4M");
   test_thread blocked, polling;

@@ -69,7 +69,8 @@ Test(healing, stale_in_both_takes_the_old_forwarding_of_a_reused_granule) {
   run_young(PAGES_MOVE);
 
   cr_assert(is_stale_in_both(root.holder));
-  cr_assert(forwarding_at(OLD, old_address) && forwarding_at(YOUNG, old_address));
+  cr_assert(forwarding_in(&relocation_sets[OLD], old_address) &&
+            forwarding_in(&relocation_sets[YOUNG], old_address));
   cr_assert(is_intact(gc_load(root.holder, 0), 1));
 }
 
@@ -95,4 +96,47 @@ Test(healing, an_untouched_old_slot_trips_the_write_barrier_whatever_the_colors_
     run_young(PAGES_MOVE);
   }
   for (size_t i = 0; i < FLIPS; i++) cr_assert(is_intact(gc_load(root.holder, i), i + 1));
+}
+
+static uint64_t load_slow_paths(void) {
+  return thread_state_of(mutator_current())->load_slow_paths;
+}
+
+Test(healing, a_pointer_to_an_old_object_is_healed_once_however_often_the_young_are_relocated) {
+  root.holder = large_object(1);
+  attach_child(&root.holder, 0, 1);
+  make_all_old();
+  uint64_t before = load_slow_paths();
+  for (int flip = 0; flip < 4; flip++) {
+    root.other = lone_object(0, 2);
+    run_young(PAGES_MOVE);
+    cr_assert(is_intact(gc_load(root.holder, 0), 1));
+  }
+  cr_assert_eq(load_slow_paths() - before, 1);
+  run_major(PAGES_STAY, PAGES_MOVE);
+  cr_assert(is_intact(gc_load(root.holder, 0), 1));
+  cr_assert_eq(load_slow_paths() - before, 2, "old relocation still makes it stale");
+}
+
+Test(healing, a_pointer_to_a_young_object_is_healed_after_every_relocation) {
+  root.holder = large_object(1);
+  attach_child(&root.holder, 0, 1);
+  run_young(PAGES_MOVE);
+  gc_load(root.holder, 0);
+  cr_assert(zmark_slot_read(gc_slots(root.holder)) & ZMARK_REMAP_YOUNG);
+}
+
+// A color that stayed stale would become good again at the second flip.
+Test(healing, old_marking_heals_the_remap_color_of_a_pointer_whose_target_did_not_move) {
+  root.holder = large_object(1);
+  attach_child(&root.holder, 0, 1);
+  root.other = lone_object(0, 2);
+  make_all_old();
+  gc_object *target = gc_load(root.holder, 0);
+  gc_pin *pin = gc_pin_object(target);
+  run_major(PAGES_STAY, PAGES_MOVE);
+  gc_unpin(pin);
+  run_major(PAGES_STAY, PAGES_MOVE);
+  cr_assert_neq(gc_load(root.holder, 0), target);
+  cr_assert(is_intact(gc_load(root.holder, 0), 1));
 }

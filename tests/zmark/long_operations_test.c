@@ -1,4 +1,5 @@
 // One mutator's long zeroing or copying must not keep the others stopped.
+#include "collectors/zmark/heap/page_allocator.h"
 #include "collectors/zmark/heap/suspendible_sets.h"
 #include "runtime/threads/threads.h"
 #include "tests/zmark/fixture.h"
@@ -76,4 +77,34 @@ Test(long_operations, a_pause_waits_for_a_long_copy_before_it_stops_anybody) {
   cr_assert(is_asked_to_stop());
   test_thread_join(&collecting);
   cr_assert_eq(test_number(gc_load(root.holder, LONG_SLOTS)), 42);
+}
+
+static atomic_bool is_served;
+static gate *cycle;
+
+static void allocate_one(void *unused) {
+  (void)unused;
+  is_served = test_object(0, 1) != NULL;
+}
+
+static void serve_the_stall(void) {
+  cr_assert_not(is_served);
+  return_pages(8);
+  release(cycle);
+}
+
+Test(long_operations, a_mutator_that_made_a_long_copy_waits_for_the_stall_of_another) {
+  root.holder = gc_allocate(LONG_SLOTS + 1, 0, 0);
+  hoard_free_pages();
+  cycle = hold_at("young mark round");
+  test_thread stalled;
+  test_thread_start(&stalled, allocate_one, NULL);
+  await(cycle);
+
+  gc_array_copy(root.holder, 1, root.holder, 0, LONG_SLOTS);
+  on_reaching("copy: giving way", serve_the_stall);
+  gc_poll_slow();
+  cr_assert_eq(allocator_report().oldest_stall, 0);
+  test_thread_join(&stalled);
+  cr_assert(is_served);
 }

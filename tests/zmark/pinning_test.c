@@ -20,7 +20,7 @@ Test(pinning, a_pin_after_selection_takes_only_its_own_page_out_of_the_relocatio
   const gc_object *address = root.target = lone_object(0, 1);
   const gc_object *other_address = root.other = lone_object(0, 2);
   held_cycle *young = young_until(PAGES_MOVE, "young relocate start");
-  cr_assert_not_null(forwarding_at(YOUNG, address));
+  cr_assert_not_null(forwarding_in(&relocation_sets[YOUNG], address));
   gc_pin_object(root.target);
   finish(young);
   cr_assert_eq(root.target, address);

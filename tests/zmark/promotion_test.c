@@ -20,7 +20,7 @@ static bool promotes(size_t live_bytes, double dying_share) {
   double tenuring_age = 0;
   for (int cycle = 0; cycle < 8; cycle++) {
     tenuring_age = measured_policy.choose_tenuring_age(found);
-    pacer_note_survivors(live_bytes, 0);
+    pacer_end_young_marking((young_outcome){.live_bytes = live_bytes});
   }
   return isfinite(tenuring_age);
 }
@@ -43,4 +43,20 @@ Test(promotion, a_sparse_page_is_never_promoted) {
   cr_assert_not(measured_policy.is_due_for_promotion(&sparse, 2));
   sparse.live_bytes = granule_bytes();
   cr_assert(measured_policy.is_due_for_promotion(&sparse, 2));
+}
+
+// Beside 64 MiB of constant data: of 32 MiB of new objects this many bytes have survived.
+static double tenuring_age_with_new_survivors(size_t new_bytes) {
+  promotes(64 * MIB, 0);
+  size_t granules = granules_for(32 * MIB);
+  allocator_release(allocator_take_or_stall(granules, &(stall){0}, &(allocator_status){0}),
+                    granules);
+  pacer_begin_young();
+  return measured_policy.choose_tenuring_age(
+      (young_survival){.all_bytes = 64 * MIB + new_bytes, .repeat_bytes = 64 * MIB});
+}
+
+Test(promotion, a_first_survival_is_enough_only_while_most_new_objects_survive) {
+  cr_assert_eq(tenuring_age_with_new_survivors(30 * MIB), 1);
+  cr_assert_eq(tenuring_age_with_new_survivors(4 * MIB), 2);
 }

@@ -86,12 +86,6 @@ static void push_if_due(gc_handle *handle, void *context) {
     steps->update(handle_slot(handle), steps->context);
 }
 
-void references_find_due_finalizers(reference_processor *self, const reference_steps *steps) {
-  ASSERT(work_stack_size(&self->ready) == 0);
-  self->unresolved.top = self->unresolved.bottom;
-  handles_for_each(push_if_due, &(finalizer_search){.due = &self->due, .steps = steps});
-}
-
 void references_find_some_due(reference_processor *self, const reference_steps *steps,
                               handle_scan *scan) {
   work_stack due = {0};
@@ -128,12 +122,6 @@ void references_end_settling(reference_processor *self) {
   work_stack_free(&self->discovered);
   work_stack_free(&self->new_ephemerons);
   self->unresolved.top = self->unresolved.bottom;
-}
-
-void references_settle_weak(reference_processor *self, const reference_steps *steps) {
-  for (size_t part = 0; part < references_part_count(self); part++)
-    references_settle_part(self, steps, part);
-  references_end_settling(self);
 }
 
 void references_make_finalizers_pending(reference_processor *self) {

@@ -6,8 +6,8 @@
 //
 //   1. references_resolve_ephemerons   keeps the value of each ephemeron whose key is strongly
 //                                      reachable, which can make more keys reachable
-//   2. references_find_due_finalizers  and then keeps all that their objects reach
-//   3. references_settle_weak          clears every weak object whose target or key has died
+//   2. references_find_some_due        and then keeps all that their objects reach
+//   3. references_settle_part          clears every weak object whose target or key has died
 //   4. references_make_finalizers_pending
 //
 // Step 3 comes before step 4, so that no finalizer finds its object still weakly reachable.
@@ -82,16 +82,12 @@ GC_INLINE void references_note_kept(reference_processor *self, const gc_object *
   if (self->waiting.count > 0) waiting_ephemerons_release(&self->waiting, object, &self->ready);
 }
 
-// Step 2. It fills `due`. No key can become strongly reachable after this.
-void references_find_due_finalizers(reference_processor *self, const reference_steps *steps);
-
-// Step 3.
-void references_settle_weak(reference_processor *self, const reference_steps *steps);
-
-// Steps 2 and 3 for several workers in a pause. Each worker calls the first, with the same scan.
-// For step 3, workers settle each part of `discovered`, and then one thread calls the last.
+// Step 2. It fills `due`. Each worker calls it, with the same scan. No key can become strongly
+// reachable after this.
 void references_find_some_due(reference_processor *self, const reference_steps *steps,
                               handle_scan *scan);
+
+// Step 3. Workers settle each part of `discovered`, and then one thread ends the step.
 size_t references_part_count(const reference_processor *self);
 void references_settle_part(reference_processor *self, const reference_steps *steps, size_t part);
 void references_end_settling(reference_processor *self);

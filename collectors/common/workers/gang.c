@@ -61,13 +61,51 @@ static void call_helpers(gang *workers, unsigned count, gang_work *work, void *c
   pthread_mutex_unlock(&workers->lock);
 }
 
-void gang_run(gang *workers, unsigned count, const char *name, gang_work *work, void *context) {
-  workers->work_name = name;
+static void run(gang *workers, unsigned count, gang_work *work, void *context, bool needs_all) {
   call_helpers(workers, count, work, context);
   work_joined(workers, 0);
   pthread_mutex_lock(&workers->lock);
+  for (unsigned i = 1; i < count && !needs_all; i++) {
+    workers->unfinished -= workers->helpers[i].is_called;
+    workers->helpers[i].is_called = false;
+  }
   while (workers->unfinished > 0) pthread_cond_wait(&workers->finished, &workers->lock);
   pthread_mutex_unlock(&workers->lock);
+}
+
+void gang_run(gang *workers, unsigned count, const char *name, gang_work *work, void *context) {
+  workers->work_name = name;
+  run(workers, count, work, context, true);
+}
+
+void gang_share(gang *workers, unsigned count, const char *name, gang_work *work, void *context) {
+  workers->work_name = name;
+  run(workers, count, work, context, false);
+}
+
+typedef struct item_loop {
+  suspendible_set *set;
+  gang_item_work *work;
+  void *context;
+  size_t count;
+  atomic_size_t next;
+} item_loop;
+
+static void work_on_items(unsigned worker, void *context) {
+  (void)worker;
+  item_loop *loop = context;
+  for (size_t index; (index = loop->next++) < loop->count;) {
+    loop->work(index, loop->context);
+    suspendible_set_yield(loop->set);
+  }
+}
+
+void gang_for_each(gang *workers, unsigned count, const char *name, size_t item_count,
+                   gang_item_work *work, void *context) {
+  if (item_count == 0) return;
+  item_loop loop = {.set = workers->set, .work = work, .context = context, .count = item_count};
+  gang_share(workers, item_count < count ? (unsigned)item_count : count, name, work_on_items,
+             &loop);
 }
 
 static size_t gang_bytes(unsigned size) {

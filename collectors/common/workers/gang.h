@@ -19,4 +19,13 @@ bool gang_start_threads(gang *workers, gc_error *error);
 // Runs `work` on `count` workers, each joined, and waits for them. The caller must not have joined.
 void gang_run(gang *workers, unsigned count, const char *name, gang_work *work, void *context);
 
+// The same, for work that any one worker can finish alone. When the caller's own `work` returns, it
+// does not wait for workers that have yet to wake.
+void gang_share(gang *workers, unsigned count, const char *name, gang_work *work, void *context);
+
+// Shares out the indices below `item_count`. Workers yield to a suspension after each item.
+typedef void gang_item_work(size_t index, void *context);
+void gang_for_each(gang *workers, unsigned count, const char *name, size_t item_count,
+                   gang_item_work *work, void *context);
+
 #endif

@@ -17,11 +17,16 @@ GC_INLINE void count_one(_Atomic uint64_t *counter) {
 
 // Healing only improves the remap colors, and is tried only once. If the slot has changed, it was
 // by a store or by another healer, and either leaves those colors good. So no store is ever undone.
+//
+// Young relocation never moves an old object. So a pointer to one loses its young remap color
+// altogether, and no later young flip sends a load of it here again.
 gc_object *zmark_load_slow(gc_slot *slot, zmark_pointer seen) {
   count_one(&thread_state_of(mutator_current())->load_slow_paths);
   gc_object *object = remap(seen);
   race_point("load: about to heal");
-  zmark_slot_replace(slot, &seen, zmark_colored(object, colors_improved(seen, ZMARK_REMAP)));
+  uint64_t colors = colors_improved(seen, ZMARK_REMAP);
+  if (!heap_holds(object) || age_of(object) & AGE_OLD) colors &= ~(uint64_t)ZMARK_REMAP_YOUNG;
+  zmark_slot_replace(slot, &seen, zmark_colored(object, colors));
   return object;
 }
 
@@ -48,7 +53,7 @@ static __attribute__((noinline)) void copy_slot_slow(gc_slot *to, zmark_pointer 
 // Colors change only in a pause, so a whole copy can use one reading of them.
 GC_INLINE void copy_slot(gc_slot *to, const gc_slot *from, zmark_palette colors) {
   zmark_pointer seen = zmark_slot_read(from);
-  if (GC_UNLIKELY((seen & colors.load_bad) | (zmark_slot_read(to) & colors.store_bad)))
+  if (GC_UNLIKELY(has_moved(seen) || zmark_slot_read(to) & colors.store_bad))
     copy_slot_slow(to, seen);
   else
     zmark_slot_write(to, zmark_colored(zmark_address(seen), colors.good));
@@ -67,6 +72,7 @@ static void wait_until_asked_to_stop(const mutator *self) {
 // while the other mutators still run.
 void zmark_copy(gc_slot *to, gc_slot *from, size_t count) {
   bool has_joined = count >= LONG_COPY_SLOTS && suspendible_set_try_join(&heap_readers);
+  if (count >= LONG_COPY_SLOTS) thread_state_of(mutator_current())->has_made_long_copy = true;
   if (has_joined) race_point("copy: holding pauses off");
   zmark_palette colors = zmark_colors;
   if ((uintptr_t)to - (uintptr_t)from >= count * sizeof *to)

@@ -5,7 +5,7 @@
 #include "runtime/race.h"
 #include "runtime/threads/roots.h"
 
-// The driver lets go of a stack this often, so that its mutator never waits for long.
+// A worker lets go of a stack this often, so that its mutator never waits for long.
 enum { FRAMES_PER_TURN = 64 };
 
 // Changed only in pauses.
@@ -29,10 +29,10 @@ void stacks_skip_pass(thread_state *state) {
 }
 
 static void process_root(gc_object **root, void *marks) {
-  if (pass_relocates)
-    *root = forward(forwarding_at(pass_relocates->id, *root), *root, true);
-  else
+  if (!pass_relocates)
     local_marks_add(marks, *root);
+  else if (forwarding_in(&relocation_sets[pass_relocates->id], *root))
+    *root = forward(&relocation_sets[pass_relocates->id], *root, true);
 }
 
 static void process_shared_roots_once(local_marks *marks) {
@@ -87,7 +87,7 @@ void zmark_leave_watermark(gc_frame *frame) {
   pthread_mutex_unlock(&state->stack_lock);
 }
 
-static void finish_stack(mutator *owner, void *marks) {
+static void finish_stack(mutator *owner, local_marks *marks) {
   thread_state *state = thread_state_of(owner);
   do {
     race_point("stacks: between frames");
@@ -99,11 +99,31 @@ static void finish_stack(mutator *owner, void *marks) {
   } while (watermark_of(owner));
 }
 
-void stacks_finish_pass(void) {
-  ASSERT(suspendible_set_has_members(&heap_readers));
+static void finish_stacks(unsigned worker, void *context) {
+  (void)worker;
+  _Atomic(mutator *) *unclaimed = context;
   local_marks marks;
   local_marks_init(&marks);
-  if (has_shared_roots_left) process_shared_roots_once(&marks);
-  threads_for_each(finish_stack, &marks);
+  for (mutator *owner = *unclaimed; owner; owner = *unclaimed)
+    if (atomic_compare_exchange_weak(unclaimed, &owner, owner->next)) finish_stack(owner, &marks);
   local_marks_flush(&marks);
+}
+
+static void finish_shared_roots(unsigned worker, void *unused) {
+  (void)worker, (void)unused;
+  local_marks marks;
+  local_marks_init(&marks);
+  process_shared_roots_once(&marks);
+  local_marks_flush(&marks);
+}
+
+void stacks_finish_pass(const generation *subject) {
+  if (has_shared_roots_left) gang_run(subject->workers, 1, "callbacks", finish_shared_roots, NULL);
+  threads_lock_membership();
+  _Atomic(mutator *) unclaimed = threads_first();
+  unsigned workers = subject->wanted_workers, stacks = threads_count();
+  if (stacks > 0)
+    gang_share(subject->workers, stacks < workers ? stacks : workers, "stacks", finish_stacks,
+               &unclaimed);
+  threads_unlock_membership();
 }

@@ -3,7 +3,7 @@
 //
 // A pause only begins a *pass*, which either marks the roots or forwards them. Each mutator
 // processes its top frame when it resumes, and its watermark says how deep the pass has got.
-// Leaving the frame at the watermark processes the next frame, while the driver works down from
+// Leaving the frame at the watermark processes the next frame, while a worker works down from
 // there. So no pause grows with the depth of a stack. A pass is finished before the next pause.
 //
 // A callback's roots have no barrier, so all of them must be processed before any is used. A
@@ -24,7 +24,8 @@ void stacks_resume(mutator *self);
 // For a new thread, which has no frames to process.
 void stacks_skip_pass(thread_state *state);
 
-// Processes every root that is left, beside the mutators. The caller must have joined.
-void stacks_finish_pass(void);
+// Has this generation's workers process every root that is left, beside the mutators. They take a
+// whole stack at a time. The caller must not have joined.
+void stacks_finish_pass(const generation *subject);
 
 #endif

@@ -4,9 +4,11 @@
 #include "collectors/zmark/heap/counters.h"
 #include "collectors/zmark/heap/generation.h"
 #include "collectors/zmark/heap/pinning.h"
+#include "collectors/zmark/marking/thread_state.h"
 #include "collectors/zmark/policy/pacer.h"
 #include "runtime/events.h"
 #include "runtime/race.h"
+#include "runtime/threads/cancellation.h"
 #include "runtime/threads/threads.h"
 
 #include <time.h>
@@ -27,15 +29,50 @@ static size_t sit_out(stall *waiting) {
   return first;
 }
 
+static void sleep_for(uint64_t sleep_ns) {
+  nanosleep(&(struct timespec){.tv_nsec = (long)(sleep_ns < SLEEP_NS ? sleep_ns : SLEEP_NS)}, NULL);
+}
+
+static void sleep_unless_waived(uint64_t until_ns) {
+  for (uint64_t now_ns = gc_now_ns(); now_ns < until_ns; now_ns = gc_now_ns()) {
+    sleep_for(until_ns - now_ns);
+    if (!pacer_is_delaying()) return;
+  }
+}
+
 static void follow_advice(pace advice) {
   if (advice.should_start_cycle) driver_request_cycle();
   if (!advice.delay_ns) return;
   uint64_t start_ns = gc_now_ns();
   COUNTER_ADD(pacing_delays, 1);
   gc_blocking_begin();
-  nanosleep(&(struct timespec){.tv_nsec = (long)advice.delay_ns}, NULL);
+  sleep_unless_waived(start_ns + advice.delay_ns);
   gc_blocking_end();
   report_wait("pacing", start_ns);
+}
+
+static bool has_stall_up_to(uint64_t number) {
+  uint64_t oldest = allocator_report().oldest_stall;
+  return oldest > 0 && oldest <= number;
+}
+
+// It waits only for the present young cycle and the present stalls, so later ones cannot starve it.
+void allocation_give_way_after_long_copy(mutator *self) {
+  thread_state *state = thread_state_of(self);
+  if (!state->has_made_long_copy) return;
+  state->has_made_long_copy = false;
+  uint64_t last_stall = allocator_report().stalls_begun;
+  uint64_t late_cycle = threads_count() > 1 ? pacer_late_cycle() : 0;
+  if (!late_cycle && !has_stall_up_to(last_stall)) return;
+
+  uint64_t start_ns = gc_now_ns();
+  DEFER_CANCELLATION();
+  gc_blocking_begin();
+  race_point("copy: giving way");
+  while (has_stall_up_to(last_stall) || (late_cycle && pacer_late_cycle() == late_cycle))
+    sleep_for(SLEEP_NS);
+  gc_blocking_end();
+  report_wait("copy stall", start_ns);
 }
 
 // It is a safepoint, at which the mutator may be paced or stalled. The granules are not a page yet,

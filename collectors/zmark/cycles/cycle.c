@@ -4,6 +4,8 @@
 #include "collectors/zmark/heap/counters.h"
 #include "collectors/zmark/marking/mark.h"
 #include "collectors/zmark/marking/weak.h"
+#include "collectors/zmark/policy/costs.h"
+#include "collectors/zmark/policy/old_trigger.h"
 #include "collectors/zmark/policy/pacer.h"
 #include "collectors/zmark/relocation/relocate.h"
 #include "collectors/zmark/relocation/selection.h"
@@ -98,8 +100,8 @@ static bool mark(cycle *self) {
   } while (!pause_mark_end(marked));
 
   phase_begin(self);
-  suspendible_set_join(&heap_readers);
   if (marked->discovers_references) weak_process(marked);
+  suspendible_set_join(&heap_readers);
   forwardings_release(set_of(self));
   forwardings_shrink(set_of(self));
   suspendible_set_leave(&heap_readers);
@@ -113,9 +115,7 @@ static void select_and_start_relocation(cycle *self) {
   generation *marked = self->subject;
   if (self->next_step == STEP_SELECT) {
     phase_begin(self);
-    suspendible_set_join(&heap_readers);
     self->selected = select_pages(marked, self->goal);
-    suspendible_set_leave(&heap_readers);
     PHASE_END(self, GC_PURPOSE_SELECT, "select");
     self->next_step = STEP_RELOCATE;
   }
@@ -127,6 +127,8 @@ static void relocate(cycle *self) {
   if (set_of(self)->count == 0) return;
   phase_begin(self);
   self->selected.reclaimed_bytes += relocate_all(set_of(self));
+  costs_note(COST_OF_RELOCATION, self->selected.moving_bytes, self->phase_start_ns,
+             self->subject->wanted_workers);
   PHASE_END(self, GC_PURPOSE_RELOCATE, "relocate");
 }
 
@@ -152,7 +154,12 @@ static selection finish_young(void) {
   if (self->goal.is_last_resort)
     self->selected.reclaimed_bytes +=
         allocator_uncommit_ends(AGE_YOUNG, the_policy->forces_uncommit());
-  pacer_end_young(self->selected.reclaimed_bytes, self->selected.promoted_bytes);
+  pacer_end_young(self->selected.reclaimed_bytes);
+  old_trigger_note_young_cycle((young_cycle_totals){
+      .work_ns = (double)(gc_now_ns() - self->start_ns) * young->wanted_workers,
+      .live_bytes = self->selected.live_bytes,
+      .promoted_bytes = self->selected.promoted_bytes,
+      .reclaimed_bytes = self->selected.reclaimed_bytes});
 
   bool is_whole_heap = self->scope == MARK_WHOLE_HEAP_AS_YOUNG;
   if (is_whole_heap) heap_report_live(self->selected.live_bytes);
@@ -188,7 +195,7 @@ bool cycle_run_young(size_t *reclaimed_bytes) {
 static size_t finish_old(void) {
   cycle *self = &old_cycle;
   set_workers(old, pacer_choose_old_workers());
-  uint64_t start_ns = gc_now_ns();
+  old_trigger_begin_timing();
   if (the_settings.is_aborting || !mark(self)) return 0;
 
   lock_young();
@@ -204,7 +211,7 @@ static size_t finish_old(void) {
 
   relocate(self);
   self->selected.reclaimed_bytes += allocator_uncommit_ends(AGE_OLD, the_policy->forces_uncommit());
-  pacer_end_old(self->selected.reclaimed_bytes, gc_now_ns() - start_ns);
+  old_trigger_note_old_cycle(self->selected.live_bytes, old->wanted_workers);
   heap_report_live(self->selected.live_bytes + self->young_live_bytes);
   COUNTER_ADD(full_cycles, 1);
   cycle_end(self, GC_CYCLE_MAJOR_OLD, "full");
@@ -228,6 +235,7 @@ major_result cycle_run_major(major_kind kind) {
     result.reclaimed_bytes =
         run_young(MARK_YOUNG, (selection_goal){.promotes_all = true}).reclaimed_bytes;
   old_cycle = cycle_begin(old, MARK_YOUNG_AND_OLD, goal);
+  old_trigger_note_snapshot();
   result.reclaimed_bytes += run_young(MARK_YOUNG_AND_OLD, goal).reclaimed_bytes;
   pthread_mutex_unlock(&young_lock);
   result.reclaimed_bytes += finish_old();

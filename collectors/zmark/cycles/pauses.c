@@ -48,9 +48,7 @@ static bool try_pause(pause_spec *spec) {
   if (has_paused && spec->stacks_phase) {
     uint64_t start_ns = gc_now_ns();
     race_point(spec->stacks_phase);
-    suspendible_set_join(&heap_readers);
-    stacks_finish_pass();
-    suspendible_set_leave(&heap_readers);
+    stacks_finish_pass(spec->subject);
     event_end_phase(group_of(spec), spec->purpose, spec->stacks_phase, start_ns);
   }
   pthread_mutex_unlock(&flip_lock);

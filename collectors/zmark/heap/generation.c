@@ -30,6 +30,23 @@ void generations_destroy(void) {
   }
 }
 
+void generation_share(const generation *owner, const char *name, gang_work *work, void *context) {
+  gang_share(owner->workers, owner->wanted_workers, name, work, context);
+}
+
+void generation_for_each(const generation *owner, const char *name, size_t item_count,
+                         gang_item_work *work, void *context) {
+  gang_for_each(owner->workers, owner->wanted_workers, name, item_count, work, context);
+}
+
+void generation_scan_handles(const generation *owner, const char *name, handle_scan *scan,
+                             gang_work *work, void *context) {
+  handle_scan_begin_concurrent(scan);
+  gang_share(owner->workers, handle_scan_is_long(scan) ? owner->wanted_workers : 1, name, work,
+             context);
+  handle_scan_end_concurrent();
+}
+
 void generation_start_marking(generation *marked) {
   ASSERT(heap_readers_are_suspended() && !marked->is_marking);
   marked->markable_age = marked->fresh_age;

@@ -6,6 +6,7 @@
 #include "collectors/zmark/heap/pages.h"
 #include "collectors/zmark/heap/settings.h"
 #include "collectors/zmark/heap/suspendible_sets.h"
+#include "runtime/threads/handles.h"
 
 typedef struct generation {
   generation_id id;
@@ -34,6 +35,16 @@ static inline const char *generation_name(generation_id id) {
 bool generations_create(gc_error *error);
 void generations_destroy(void);
 
+// Work for the generation's own workers, as gang.h describes. The caller must not have joined.
+void generation_share(const generation *owner, const char *name, gang_work *work, void *context);
+void generation_for_each(const generation *owner, const char *name, size_t item_count,
+                         gang_item_work *work, void *context);
+
+// Has the workers share a scan of all handles, beside the mutators. Each runs `work`, which must
+// call handle_scan_run on the same `scan`.
+void generation_scan_handles(const generation *owner, const char *name, handle_scan *scan,
+                             gang_work *work, void *context);
+
 // In a pause. Pages allocated from now on are live for this cycle.
 void generation_start_marking(generation *marked);
 
@@ -44,9 +55,13 @@ GC_INLINE generation *generation_marking(const gc_object *object) {
   return owner->is_marking && age == owner->markable_age ? owner : NULL;
 }
 
-// Steps through the pages that the generation's latest marking covered.
+// Whether a page begins at this granule, and the generation's latest marking covered it.
+GC_INLINE bool generation_covers(const generation *owner, size_t index) {
+  return age_at(index) == owner->markable_age && the_pages.pages[index].granules > 0;
+}
+
 #define FOR_EACH_PAGE(index, owner)                                                                \
   for (size_t index = 0, end_ = granule_count(); (index) < end_; (index)++)                        \
-    if (age_at(index) == (owner)->markable_age && the_pages.pages[index].granules > 0)
+    if (generation_covers(owner, index))
 
 #endif

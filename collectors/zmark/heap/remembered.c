@@ -40,6 +40,10 @@ void remembered_add(const gc_slot *slot) {
     atomic_store_explicit(has_bits, true, memory_order_relaxed);
 }
 
+void remembered_prefetch(const gc_slot *slot) {
+  __builtin_prefetch((uint64_t *)current->bits.start + bit_of(slot) / WORD_BITS, 1);
+}
+
 void remembered_swap(void) {
   ASSERT(heap_readers_are_suspended());
   slot_set *emptied = previous;

@@ -28,7 +28,8 @@ bool remembered_create(gc_error *error);
 void remembered_destroy(void);
 
 void remembered_add(const gc_slot *slot);
-bool remembered_holds(const gc_slot *slot); // In the current bitmap.
+void remembered_prefetch(const gc_slot *slot); // Ahead of adding it.
+bool remembered_holds(const gc_slot *slot);    // In the current bitmap.
 
 // Remembers every slot of the marked objects of a page that is about to become old.
 void remembered_add_page(size_t index);

@@ -29,7 +29,6 @@
 #include "collectors/zmark/marking/remembered_scan.h"
 #include "collectors/zmark/marking/thread_state.h"
 #include "collectors/zmark/marking/trace.h"
-#include "runtime/threads/handles.h"
 
 enum { MAX_PROACTIVE_FLUSHES = 10 };
 
@@ -143,13 +142,22 @@ static void visit_handle(gc_handle *handle, void *context) {
   suspendible_set_yield(&heap_readers);
 }
 
-static void mark_handles_on_worker(unsigned worker, void *marked) {
+typedef struct handle_marking {
+  generation *marked;
+  handle_scan scan;
+} handle_marking;
+
+// These markers only push, so each can act as if it were the only one.
+static void mark_handles_on_worker(unsigned worker, void *context) {
+  (void)worker;
+  handle_marking *shared = context;
   marker self;
-  marker_begin(&self, marked, worker, 1);
-  handles_for_each(visit_handle, &self);
+  marker_begin(&self, shared->marked, 0, 1);
+  handle_scan_run(&shared->scan, visit_handle, &self);
   marker_end(&self);
 }
 
 void mark_handles(generation *marked) {
-  gang_run(marked->workers, 1, "mark handles", mark_handles_on_worker, marked);
+  handle_marking shared = {.marked = marked};
+  generation_scan_handles(marked, "mark handles", &shared.scan, mark_handles_on_worker, &shared);
 }

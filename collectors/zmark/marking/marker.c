@@ -21,15 +21,14 @@ void marker_begin(marker *self, generation *marked, unsigned worker, unsigned wo
 void marker_follow_deferred(marker *self) {
   const gc_object *targets[DEFERRED_SLOTS];
   size_t count = 0;
-  uint64_t load_bad = zmark_colors.load_bad; // No pause can come in between.
   for (gc_slot **next = self->deferred, **end = next + self->deferred_count; next < end; next++) {
     gc_slot *slot = *next;
     zmark_pointer seen = zmark_slot_read(slot);
     const gc_object *target = zmark_address(seen);
-    if (seen & load_bad)
-      target = heal(slot, self->unseen_colors, marker_improved_colors(self), 0);
-    else
+    if (marker_may_recolor(self, seen))
       marker_recolor(self, slot);
+    else
+      target = heal(slot, self->unseen_colors, marker_improved_colors(self), 0);
     if (!heap_holds(target)) continue;
     __builtin_prefetch(mark_word_of(target));
     targets[count++] = target;

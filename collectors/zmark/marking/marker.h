@@ -84,6 +84,14 @@ static inline uint64_t marker_improved_colors(const marker *self) {
   return self->marked->id == YOUNG ? ZMARK_ALL_COLORS : ZMARK_MARK_OLD | ZMARK_FINALIZABLE;
 }
 
+// Whether marker_recolor is enough to heal a slot, with no compare-and-swap. The address must be
+// right. Old marking must also find its own remap color good, because it does not write that byte.
+GC_INLINE bool marker_may_recolor(const marker *self, zmark_pointer seen) {
+  uint64_t stale = seen & zmark_colors.load_bad;
+  if (GC_LIKELY(!stale)) return true;
+  return !has_moved(seen) && (self->markable_age & AGE_YOUNG || !(stale & ZMARK_REMAP_OLD));
+}
+
 // Heals a slot whose address is right. A young slot becomes wholly good, so that stores to it take
 // the fast path. An old one keeps the colors that the remembered set relies on.
 GC_INLINE void marker_recolor(const marker *self, gc_slot *slot) {
@@ -100,15 +108,14 @@ GC_INLINE void marker_recolor(const marker *self, gc_slot *slot) {
 // bitmap that other workers write to. Such slots are followed in batches, with the misses
 // overlapped.
 
-GC_INLINE bool should_defer(zmark_pointer seen, trace_mode mode) {
-  return !(mode.alone || mode.is_direct) || GC_UNLIKELY(seen & zmark_colors.load_bad);
+GC_INLINE bool should_defer(const marker *self, zmark_pointer seen, trace_mode mode) {
+  return !(mode.alone || mode.is_direct) || !marker_may_recolor(self, seen);
 }
 
 void marker_follow_deferred(marker *self);
 
 GC_INLINE void marker_defer(marker *self, gc_slot *slot, zmark_pointer seen) {
-  const forwarding *from = forwarding_for(seen);
-  if (from) __builtin_prefetch(&from->groups[block_in_granule(zmark_address(seen))]);
+  prefetch_forwarding(seen);
   self->deferred[self->deferred_count++] = slot;
   if (self->deferred_count == DEFERRED_SLOTS) marker_follow_deferred(self);
 }

@@ -35,7 +35,7 @@ GC_INLINE void scan_slot(marker *self, gc_slot *slot) {
   zmark_pointer seen = zmark_slot_read(slot);
   if (!(seen & zmark_colors.store_bad)) return;
   const gc_object *target = zmark_address(seen);
-  if (seen & zmark_colors.load_bad)
+  if (has_moved(seen))
     target = heal(slot, zmark_colors.store_bad, ZMARK_MARK_YOUNG, ZMARK_UNREMEMBERED);
   else
     slot_write_colors(slot, YOUNG_BYTE, zmark_colors.good | ZMARK_UNREMEMBERED);

@@ -3,15 +3,34 @@
 #include "collectors/zmark/heap/remembered.h"
 #include "collectors/zmark/relocation/remap.h"
 
-void thread_drain_stores(thread_state *state) {
-  bool is_marking = generations[YOUNG].is_marking || generations[OLD].is_marking;
+// Each store can miss the cache in a forwarding, in the mark bitmap and in the remembered set. So
+// the work is done in passes, and each pass prefetches for the next.
+static void mark_overwritten(thread_state *state) {
+  const gc_object *lost[STORE_BUFFER_ENTRIES];
+  size_t count = 0;
+  for (size_t i = 0; i < state->buffered_count; i++)
+    prefetch_forwarding(state->buffered[i].overwritten);
   for (size_t i = 0; i < state->buffered_count; i++) {
-    const buffered_store *store = &state->buffered[i];
     // An object that has yet to be relocated is in a generation that is not being marked.
-    const gc_object *lost = is_marking ? remap_without_copying(store->overwritten) : NULL;
-    if (heap_holds(lost)) local_marks_add(&state->marks, lost);
-    if (heap_holds(store->slot) && age_of(store->slot) & AGE_OLD) remembered_add(store->slot);
+    const gc_object *object = remap_without_copying(state->buffered[i].overwritten);
+    if (!heap_holds(object)) continue;
+    __builtin_prefetch(mark_word_of(object));
+    lost[count++] = object;
   }
+  for (size_t i = 0; i < count; i++) local_marks_add(&state->marks, lost[i]);
+}
+
+void thread_drain_stores(thread_state *state) {
+  const gc_slot *old_slots[STORE_BUFFER_ENTRIES];
+  size_t count = 0;
+  for (size_t i = 0; i < state->buffered_count; i++) {
+    const gc_slot *slot = state->buffered[i].slot;
+    if (!heap_holds(slot) || !(age_of(slot) & AGE_OLD)) continue;
+    remembered_prefetch(slot);
+    old_slots[count++] = slot;
+  }
+  if (generations[YOUNG].is_marking || generations[OLD].is_marking) mark_overwritten(state);
+  for (size_t i = 0; i < count; i++) remembered_add(old_slots[i]);
   state->buffered_count = 0;
 }
 

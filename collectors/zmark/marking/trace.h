@@ -27,7 +27,7 @@ GC_INLINE void trace_follow(marker *self, slot_range slots, trace_mode mode) {
   FOR_EACH_SLOT_BACKWARDS (slot, slots) {
     zmark_pointer seen = zmark_slot_read(slot);
     if (!(seen & self->unseen_colors)) continue;
-    if (should_defer(seen, mode)) {
+    if (should_defer(self, seen, mode)) {
       marker_defer(self, slot, seen);
       continue;
     }

@@ -120,7 +120,9 @@ static void count_as_live(gc_object *object, size_t bytes, void *holder) {
   ((page *)holder)->live_bytes += bytes;
 }
 
-static void merge_finalizable_marks(size_t index) {
+static void merge_finalizable_marks(size_t index, void *unused) {
+  (void)unused;
+  if (!generation_covers(doubted, index)) return;
   uint64_t *strong = granule_bits(&the_pages.marks, index);
   uint64_t *finalizable = granule_bits(&the_pages.finalizable_marks, index);
   for (size_t block = 0; block < blocks_per_granule(); block++) {
@@ -133,21 +135,36 @@ static void merge_finalizable_marks(size_t index) {
   }
 }
 
+static const reference_steps clearing_steps = {.dying_target = dying_target, .clear = clear};
+
+static void find_due_finalizers(unsigned worker, void *scan) {
+  (void)worker;
+  references_find_some_due(&the_references, &clearing_steps, scan);
+}
+
+static void settle_part(size_t part, void *unused) {
+  (void)unused;
+  references_settle_part(&the_references, &clearing_steps, part);
+}
+
 void weak_process(generation *discovering) {
   ASSERT(discovering == doubted && !discovering->is_marking);
-  ASSERT(suspendible_set_has_members(&heap_readers));
-  const reference_steps steps = {.dying_target = dying_target, .clear = clear};
   release_mutators();
   race_point("weak: about to clear");
-  references_find_due_finalizers(&the_references, &steps);
-  references_settle_weak(&the_references, &steps);
+  handle_scan scan;
+  generation_scan_handles(discovering, "find finalizers", &scan, find_due_finalizers, &scan);
+  generation_for_each(discovering, "clear", references_part_count(&the_references), settle_part,
+                      NULL);
 
+  suspendible_set_join(&heap_readers);
+  references_end_settling(&the_references);
   // A mutator may have read a dead target just before it was cleared, or be about to judge a live
   // one. The handshake lets it finish while the marks can still be trusted.
   __atomic_store_n(&zmark_weak_in_doubt, false, __ATOMIC_RELEASE);
   handshake_run(do_nothing, NULL);
-
   references_make_finalizers_pending(&the_references);
+  suspendible_set_leave(&heap_readers);
+
   if (atomic_exchange(&discovering->has_finalizable_marks, false))
-    FOR_EACH_PAGE (index, discovering) merge_finalizable_marks(index);
+    generation_for_each(discovering, "merge marks", granule_count(), merge_finalizable_marks, NULL);
 }

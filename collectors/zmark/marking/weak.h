@@ -37,7 +37,7 @@ void weak_reset_after_fork(void);
 bool weak_resolve_ephemerons(generation *discovering);
 
 // After its mark end: clear, unblock, handshake, enqueue. Then it merges the finalizable marks with
-// the strong ones, since relocation must keep both. The caller must have joined.
+// the strong ones, since relocation must keep both. The caller must not have joined.
 void weak_process(generation *discovering);
 
 #endif

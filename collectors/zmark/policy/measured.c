@@ -1,12 +1,19 @@
 // The default policy. The pacer times its cycles, and this file chooses what becomes of each page.
+#include "collectors/zmark/policy/costs.h"
+#include "collectors/zmark/policy/old_trigger.h"
 #include "collectors/zmark/policy/pacer.h"
 
 #include <math.h>
 
-// In units of marking a byte. Relocating anything turns every pointer in the heap stale, and the
-// mutators then pay a slow path for each that they load: often in the generation itself, and less
-// often in the old one when only the young is relocated.
-static const double MOVE_COST = 0.4, REMAP_COST = 0.6, OLD_REMAP_COST = 0.05;
+// Relocating anything turns every pointer into the generation stale. The next marking and the
+// mutators then look each one up in a forwarding, which is one more cache miss beside the two that
+// marking takes for an object and its mark.
+static const double REMAP_SHARE_OF_MARKING = 0.5;
+
+// In units of marking a young byte.
+static double relative_cost(cost_kind kind) {
+  return cost_ns_per_byte(kind) / cost_ns_per_byte(COST_OF_YOUNG_MARKING);
+}
 
 static pace note_allocation(size_t bytes, const allocator_status *status) {
   return pacer_note_allocation(bytes, status, false);
@@ -17,24 +24,24 @@ static unsigned take_advice(unsigned advised) {
 }
 
 // Promotion by cost. A young byte is marked in every cycle until it dies, so staying young costs
-// its lifetime in cycles. Promoting it costs the promotion, and its share of the old cycle that
-// will free it. That cycle marks all the live bytes, and comes when about half of the free memory
-// is old garbage.
+// its lifetime in cycles. Promoting it costs the promotion, one scan, and its share of the old
+// cycle that will free it. That cycle marks all the live bytes, and comes when about half of the
+// free memory is old garbage. By then the garbage has cost young cycles as much again
+// (old_trigger.c).
 static double price_of_promotion(double kept_bytes) {
   allocator_status status = allocator_report();
   double free_bytes = fmax((double)(status.used_bytes + status.available_bytes) - kept_bytes, 1);
-  return PROMOTION_WEIGHT + SCAN_WEIGHT + kept_bytes / (free_bytes / 2);
+  double share_of_old_cycle = kept_bytes / (free_bytes / 2);
+  return relative_cost(COST_OF_PROMOTION) + SCAN_SHARE_OF_MARKING + 2 * share_of_old_cycle;
 }
 
-// The price leaves out the stores to old objects, and the young garbage that dead ones keep alive.
-// So promotion must be expected to halve the cost. An object that has survived only once may just
-// have been in use at mark start, so it waits for one more cycle.
+// An object that has survived only once may just have been in use at mark start, so it waits for a
+// second cycle. But if most of all new objects survive, the program is building something to keep.
 static double choose_tenuring_age(young_survival found) {
-  enum { SAFETY_FACTOR = 2, TENURING_AGE = 2 };
   double old_bytes = (double)pages_count_bytes(AGE_OLD);
   double price = price_of_promotion((double)found.all_bytes + old_bytes);
-  return pacer_survivor_lifetime(found, old_bytes) > SAFETY_FACTOR * price ? TENURING_AGE
-                                                                           : INFINITY;
+  if (pacer_survivor_lifetime(found, old_bytes) <= price) return INFINITY;
+  return pacer_has_found_most_alive(found) ? 1 : 2;
 }
 
 // A sparse page waits for relocation. Promoted, it would hold its empty space until an old cycle.
@@ -52,9 +59,11 @@ static size_t bytes_freed_by(const density_census *census, size_t class_count) {
 static size_t choose_class_count(generation_id id, const density_census *census,
                                  size_t live_bytes) {
   double live = (double)live_bytes;
-  double remap =
-      REMAP_COST * live + (id == YOUNG ? OLD_REMAP_COST * (double)pages_count_bytes(AGE_OLD) : 0);
-  compaction_costs costs = {.spent = live, .fixed = remap, .per_byte = MOVE_COST};
+  cost_kind marking = id == YOUNG ? COST_OF_YOUNG_MARKING : COST_OF_OLD_CYCLE;
+  compaction_costs costs = {.spent = live,
+                            .fixed = REMAP_SHARE_OF_MARKING * live,
+                            .per_byte =
+                                cost_ns_per_byte(COST_OF_RELOCATION) / cost_ns_per_byte(marking)};
   size_t available_bytes = allocator_report().available_bytes;
   size_t count = density_choose(census, available_bytes, costs);
   if (count > 0) return count;
@@ -72,7 +81,7 @@ static bool never(void) {
 const zmark_policy measured_policy = {
     .note_allocation = note_allocation,
     .wants_young = pacer_wants_young,
-    .wants_major = pacer_wants_major,
+    .wants_major = old_trigger_is_due,
     .choose_workers = take_advice,
     .choose_tenuring_age = choose_tenuring_age,
     .is_due_for_promotion = is_due_for_promotion,

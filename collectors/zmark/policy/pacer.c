@@ -1,202 +1,265 @@
 // A young cycle frees nothing until its marking ends. With allocation at rate R and a marking that
-// takes T, it must start while R × T bytes are still free, and no earlier than a margin needs,
-// because each byte still free at its start is one that the cycle does not get back.
+// takes T, it must start while R × T bytes are still free. It should start no earlier, because each
+// byte still free at its start is one that the cycle does not get back.
 //
-// If it falls behind even so, with F bytes free and time t to go, mutators are held to the rate
-// F / t by short sleeps. That spreads the shortfall over the marking, where a stall would pile it
-// up at the end.
+// If the collector falls behind even so, short sleeps hold the mutators to a rate at which the free
+// memory lasts. That spreads the shortfall over time, where a stall would pile it up at the end.
+//
+// R, T and the usual error in predicting T are all measured.
 #include "collectors/zmark/policy/pacer.h"
 
 #include "collectors/zmark/heap/settings.h"
+#include "collectors/zmark/policy/costs.h"
 #include "runtime/heap.h"
 #include "runtime/platform/topology.h"
 #include "runtime/threads/threads.h"
 
 #include <math.h>
 
-static const double START_MARGIN = 1.3;
-static const double MAX_DOUBT = 2;
-static const double FIXED_CYCLE_NS = 1e6; // Wake-ups, pauses and handshakes on a busy machine.
-static const double FIRST_NS_PER_BYTE = 0.25;
-static const double RATE_WINDOW_NS = 1e6, SMOOTHING = 0.25;
-// Dead old objects can keep any amount of young garbage alive, and only an old cycle shows that. So
-// at least this share of young cycles' time counts as wasted. The old cycles that this causes add
-// the same share to the collector's time.
-static const double MIN_WASTED_SHARE = 1.0 / 32;
+// A cycle's wake-ups, pauses and handshakes. On a busy machine one of them waits for a time slice.
+static const double FIXED_CYCLE_NS = 1e6;
 
-// When memory will next be freed.
-typedef struct deadline {
+// The margin for a prediction, as for TCP's retransmission timer (Jacobson, SIGCOMM 1988): some
+// multiple of its mean error. Three mean errors are 2.4 standard deviations of a normal
+// distribution, so about one cycle in a hundred is later than the margin allows.
+static const double MARGIN_IN_MEAN_ERRORS = 3;
+
+// Past errors do not foretell a change in the program. So a cycle also leaves this share of its
+// spare memory in reserve. The reserve makes cycles at most a third more frequent, and it costs
+// nothing to a collector that is already always busy.
+static const double RESERVE_SHARE = 0.25;
+
+// What the pacer expects: `incoming_bytes` will start to come free after `wait_ns`, and must then
+// last for `onward_ns`, until a further marking ends.
+typedef struct outlook {
   uint64_t set_ns;
-  double predicted_ns;
-  double doubt;        // How many times too long that is, if the live bytes have not grown.
-  double spared_bytes; // What should still be available then, for the cycle after.
-} deadline;
+  double wait_ns, onward_ns;
+  double incoming_bytes, most_incoming_bytes;
+  double supplied_bytes; // When it was set. See supplied_bytes().
+} outlook;
 
 static struct pacer {
   pthread_mutex_t lock;
   int urgency;
 
   double rate; // Bytes per nanosecond, were no mutator held up.
-  double window_bytes, window_wait_ns;
-  uint64_t window_start_ns;
+  double mean_page_bytes;
+  uint64_t window_start_ns, window_start_bytes;
 
-  // The work of a young marking is its live bytes, and those promoted just before.
-  double ns_per_work_byte; // On one worker.
-  double young_live_bytes, promoted_bytes;
-  double dying_bytes;                  // Of all survivors, young or old, in one cycle.
-  double growth;                       // Of the young live bytes, per byte allocated.
-  _Atomic uint64_t allocated_at_start; // Of the latest young cycle.
-  uint64_t allocated_in_interval;      // Between its start and the one before.
+  double young_live_bytes, promoted_bytes; // After the latest young marking.
+  double dying_bytes;                      // Of all survivors, young or old, in one cycle.
+  double growth;                           // Of the young live bytes, per byte allocated.
+  double yield;                            // Bytes reclaimed, per byte allocated.
+  double predicted_ns;                     // For the present marking.
+  double mean_error;                       // Of those predictions, as a share of them.
+  uint64_t allocated_in_interval;          // Between the latest young cycle's start and the last.
 
   bool is_requested, is_running;
   unsigned workers;
   uint64_t start_ns;
-  deadline deadline;
-  double next_allocation_ns; // When the allowed rate has caught up with the mutators.
+  outlook outlook;
 
-  double old_ns_per_byte;  // Of the latest old cycle, over the size of the old generation.
-  double unexamined_bytes; // Promoted since it began.
-  double wasted_young_ns;  // What old garbage has cost young cycles since.
+  // Mutators use these without the lock.
+  _Atomic uint64_t allocated_at_start; // Of the latest young cycle.
+  _Atomic uint64_t window_wait_ns;
+  _Atomic uint64_t page_cost_ns;       // At the allowed rate. Zero while there is no limit.
+  _Atomic uint64_t next_allocation_ns; // When the allowed rate has caught up with the mutators.
 } pacer;
 
 void pacer_reset(void) {
   pacer = (struct pacer){.lock = PTHREAD_MUTEX_INITIALIZER,
                          .window_start_ns = gc_now_ns(),
-                         .ns_per_work_byte = FIRST_NS_PER_BYTE,
                          .growth = 1,
-                         .workers = 1,
-                         .old_ns_per_byte = FIRST_NS_PER_BYTE};
+                         .mean_error = 1 / MARGIN_IN_MEAN_ERRORS,
+                         .workers = 1};
 }
 
 void pacer_reset_after_fork(void) {
   pthread_mutex_init(&pacer.lock, NULL);
   pacer.urgency = 0;
   pacer.is_requested = pacer.is_running = false;
+  pacer.next_allocation_ns = 0;
 }
 
+// A moving average over about the last four samples.
 static double smoothed(double average, double latest) {
-  return average + SMOOTHING * (latest - average);
+  return average + (latest - average) / 4;
 }
+
+static double margin(void) {
+  return 1 + MARGIN_IN_MEAN_ERRORS * pacer.mean_error;
+}
+
+// Predictions
 
 // A mutator's status may date from before the cycle began.
 static double allocated_since_start(const allocator_status *status) {
   return fmax((double)status->allocated_bytes - (double)pacer.allocated_at_start, 0);
 }
 
-static double predict_live_bytes(const allocator_status *status) {
-  return fmin(pacer.young_live_bytes + pacer.growth * allocated_since_start(status),
-              (double)status->used_bytes);
-}
-
+// On one worker, for a marking that starts now.
 static double predict_marking_ns(const allocator_status *status) {
-  return (predict_live_bytes(status) + SCAN_WEIGHT * pacer.promoted_bytes) * pacer.ns_per_work_byte;
+  double live_bytes = fmin(pacer.young_live_bytes + pacer.growth * allocated_since_start(status),
+                           (double)status->used_bytes);
+  return (live_bytes + SCAN_SHARE_OF_MARKING * pacer.promoted_bytes) *
+         cost_ns_per_byte(COST_OF_YOUNG_MARKING);
 }
 
-// While the live data is growing, a cycle comes each time that the heap has doubled. These cycles
-// cost about as much as one marking of the final heap, and they promote it before memory runs
-// short. The first comes at a sixteenth of the heap, when nothing is known yet.
+// It follows a rise quickly and a fall slowly, because starting early is the cheaper mistake.
+static void measure_rate(const allocator_status *status, uint64_t now_ns) {
+  double waited_ns = (double)pacer.window_wait_ns / fmax(threads_count(), 1);
+  double running_ns = (double)(now_ns - pacer.window_start_ns) - waited_ns;
+  if (running_ns < SLEEP_NS || status->allocated_bytes < pacer.window_start_bytes) return;
+  double latest = (double)(status->allocated_bytes - pacer.window_start_bytes) / running_ns;
+  pacer.rate = latest > pacer.rate ? (pacer.rate + latest) / 2 : smoothed(pacer.rate, latest);
+  pacer.window_wait_ns = 0;
+  pacer.window_start_ns = now_ns;
+  pacer.window_start_bytes = status->allocated_bytes;
+}
+
+// Starting a cycle
+
+// While most of what is allocated stays live, a cycle comes each time that the heap's use has
+// doubled. Together these cycles cost about two markings of the final heap, and they promote it
+// before memory runs short. A page is promoted by the third cycle at the latest. So the first cycle
+// comes three doublings before the heap is half full.
 static bool has_grown_enough(const allocator_status *status) {
+  enum { FIRST_CYCLE_SHARE = 2 << 3 };
   double allocated = allocated_since_start(status), used = (double)status->used_bytes;
   return pacer.growth > 0.5 && allocated >= used / 2 &&
-         allocated >= (used + (double)status->available_bytes) / 16;
+         allocated >= (used + (double)status->available_bytes) / FIRST_CYCLE_SHARE;
+}
+
+// The young generation's `room` is what is free now and what was allocated since the last start. A
+// cycle that starts half way runs back to back with the last, so there is no point in starting
+// sooner. If mutators would fill more than the whole room during one marking, they will mostly wait
+// in any case. A later start then makes for fewer cycles, and so for less waiting in all.
+static double most_bytes_at_start(double room_bytes, double marking_ns) {
+  return room_bytes / 2 * fmin(room_bytes / (pacer.rate * marking_ns / pacer.workers + 1), 1);
 }
 
 static bool is_time_for_young(const allocator_status *status) {
   if (has_grown_enough(status)) return true;
+  double available = (double)status->available_bytes, marking_ns = predict_marking_ns(status);
+  double room = available + allocated_since_start(status);
+  double needed = pacer.rate * margin() * (marking_ns + FIXED_CYCLE_NS);
+  double reserve = RESERVE_SHARE * fmax(room - needed, 0);
+  return available <= fmin(needed + reserve, most_bytes_at_start(room, marking_ns));
+}
+
+// Pacing the mutators
+
+// All the memory that mutators have had or may take. It rises only when the collector frees some.
+static double supplied_bytes(const allocator_status *status) {
+  return (double)status->allocated_bytes + (double)status->available_bytes;
+}
+
+static void expect(const allocator_status *status, outlook next) {
+  next.set_ns = gc_now_ns();
+  next.supplied_bytes = supplied_bytes(status);
+  pacer.outlook = next;
+  pacer.next_allocation_ns = next.set_ns; // The delays so far were for the last outlook.
+}
+
+static void expect_marking(const allocator_status *status) {
   double allocated = allocated_since_start(status);
-  double needed = pacer.rate * (START_MARGIN * predict_marking_ns(status) + FIXED_CYCLE_NS);
-  // Starting earlier than half way would only make cycles run back to back for less each.
-  return (double)status->available_bytes <= fmin(needed, allocated);
+  pacer.predicted_ns = predict_marking_ns(status) / pacer.workers + FIXED_CYCLE_NS;
+  expect(status, (outlook){.wait_ns = pacer.predicted_ns,
+                           .onward_ns = pacer.predicted_ns,
+                           .incoming_bytes = pacer.yield * allocated,
+                           .most_incoming_bytes = allocated});
 }
 
-// It follows a rise at once and a fall slowly: starting early is the cheaper mistake.
-static void measure_rate(size_t bytes, uint64_t now_ns) {
-  pacer.window_bytes += (double)bytes;
-  double elapsed_ns = (double)(now_ns - pacer.window_start_ns);
-  double running_ns = elapsed_ns - pacer.window_wait_ns / fmax(threads_count(), 1);
-  if (running_ns < RATE_WINDOW_NS) return;
-  double latest = pacer.window_bytes / running_ns;
-  pacer.rate = latest > pacer.rate ? (pacer.rate + latest) / 2 : smoothed(pacer.rate, latest);
-  pacer.window_bytes = pacer.window_wait_ns = 0;
-  pacer.window_start_ns = now_ns;
-}
-
-// Once a prediction has run out, expect a little more each time.
-static double time_left_ns(double predicted_ns, double elapsed_ns) {
-  return fmax(predicted_ns - elapsed_ns, elapsed_ns / 5) + 1;
-}
-
-// In bytes per nanosecond.
-static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
-  const deadline *next = &pacer.deadline;
+// The highest rate at which memory lasts, if the wait is `lateness` times as long as predicted. The
+// free memory must last until more comes in, and all of it until the next marking ends.
+static double lasting_rate(const allocator_status *status, uint64_t now_ns, double lateness,
+                           double incoming_bytes) {
+  const outlook *next = &pacer.outlook;
   double available = (double)status->available_bytes + (double)granule_bytes();
-  double elapsed_ns = (double)(now_ns - next->set_ns);
-  double fair = (available - next->spared_bytes) / time_left_ns(next->predicted_ns, elapsed_ns);
-  // Mutators lose more than their utilization goal allows only for a shortfall that is certain.
-  double certain = available / time_left_ns(next->predicted_ns / next->doubt, elapsed_ns);
-  return fmax(fair, fmin(the_settings.utilization_goal * pacer.rate, certain));
+  double elapsed_ns = fmax((double)now_ns - (double)next->set_ns, 0);
+  double received = fmax(supplied_bytes(status) - next->supplied_bytes, 0);
+  double total = available + fmax(incoming_bytes - received, 0);
+  // Work that is overdue is expected to need one more mean error.
+  double wait_ns = fmax(lateness * next->wait_ns - elapsed_ns, elapsed_ns * pacer.mean_error) + 1;
+  return fmin(available / wait_ns, total / (wait_ns + next->onward_ns));
 }
 
-// For a marking that begins after `delay_ns`.
-static void set_deadline(const allocator_status *status, double delay_ns) {
-  double doubt = (predict_live_bytes(status) + 1) / (pacer.young_live_bytes + 1);
-  pacer.deadline = (deadline){.set_ns = gc_now_ns(),
-                              .predicted_ns = delay_ns + predict_marking_ns(status) / pacer.workers,
-                              .doubt = fmin(fmax(doubt, 1), MAX_DOUBT)};
+// In bytes per nanosecond. Caution here is one mean error, and not the whole margin: a delay costs
+// the mutators at once, while a rate that proves too high is corrected at every page. Caution may
+// take no more from mutators than their utilization goal allows. They lose more only if memory
+// would run out even on time and with the best yield.
+static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
+  double cautious =
+      lasting_rate(status, now_ns, 1 + pacer.mean_error, pacer.outlook.incoming_bytes);
+  double hopeful = lasting_rate(status, now_ns, 1, pacer.outlook.most_incoming_bytes);
+  return fmax(cautious, fmin(the_settings.utilization_goal * pacer.rate, hopeful));
 }
 
-static uint64_t delay_for(size_t bytes, const allocator_status *status, uint64_t now_ns) {
-  pacer.next_allocation_ns = fmax(pacer.next_allocation_ns, (double)now_ns - MAX_DELAY_NS) +
-                             (double)bytes / allowed_rate(status, now_ns);
-  pacer.next_allocation_ns = fmin(pacer.next_allocation_ns, (double)now_ns + MAX_DELAY_NS);
-  double delay_ns = pacer.next_allocation_ns - (double)now_ns;
-  return delay_ns < MIN_DELAY_NS ? 0 : (uint64_t)delay_ns;
+// A token bucket that all mutators share. Each page moves a virtual clock on, and its mutator
+// sleeps until the real clock catches up. The bucket saves up at most one sleep's worth.
+static uint64_t delay_for_page(uint64_t now_ns) {
+  uint64_t cost_ns = pacer.page_cost_ns;
+  if (cost_ns == 0) return 0;
+  uint64_t seen = pacer.next_allocation_ns, next_ns;
+  do next_ns = (seen + SLEEP_NS > now_ns ? seen : now_ns - SLEEP_NS) + cost_ns;
+  while (!atomic_compare_exchange_weak(&pacer.next_allocation_ns, &seen, next_ns));
+  return next_ns < now_ns + MIN_DELAY_NS ? 0 : next_ns - now_ns;
 }
 
-pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool forces_cycle) {
-  pace advice = {0};
+bool pacer_is_delaying(void) {
+  return pacer.next_allocation_ns > gc_now_ns();
+}
+
+uint64_t pacer_late_cycle(void) {
   pthread_mutex_lock(&pacer.lock);
   uint64_t now_ns = gc_now_ns();
-  measure_rate(bytes, now_ns);
-  if (pacer.is_running || pacer.is_requested) {
-    advice.delay_ns = delay_for(bytes, status, now_ns);
-  } else if (forces_cycle || is_time_for_young(status)) {
-    advice.should_start_cycle = pacer.is_requested = true;
-    set_deadline(status, 0);
-  }
+  bool is_late =
+      pacer.is_running && (double)(now_ns - pacer.start_ns) > margin() * pacer.predicted_ns;
+  uint64_t name = is_late ? pacer.start_ns : 0;
   pthread_mutex_unlock(&pacer.lock);
+  return name;
+}
+
+// Every page is charged for the mean size of recent pages. Charging a large object for its own size
+// would put a long delay in one place.
+static uint64_t page_cost_ns(const allocator_status *status, uint64_t now_ns) {
+  return (uint64_t)fmin(pacer.mean_page_bytes / allowed_rate(status, now_ns), MAX_DELAY_NS);
+}
+
+// With the lock. True if a cycle should start.
+static bool review(size_t bytes, const allocator_status *status, bool forces_cycle) {
+  enum { RECENT_PAGES = 64 };
+  pacer.mean_page_bytes += ((double)bytes - pacer.mean_page_bytes) / RECENT_PAGES;
+  uint64_t now_ns = gc_now_ns();
+  measure_rate(status, now_ns);
+  bool is_collecting = pacer.is_running || pacer.is_requested;
+  pacer.page_cost_ns = is_collecting ? page_cost_ns(status, now_ns) : 0;
+  if (is_collecting || !(forces_cycle || is_time_for_young(status))) return false;
+  expect_marking(status);
+  return pacer.is_requested = true;
+}
+
+// No mutator waits for the lock. If another thread has it, the latest allowed rate will do.
+pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool forces_cycle) {
+  pace advice = {0};
+  if (pthread_mutex_trylock(&pacer.lock) == 0) {
+    advice.should_start_cycle = review(bytes, status, forces_cycle);
+    pthread_mutex_unlock(&pacer.lock);
+  }
+  advice.delay_ns = delay_for_page(gc_now_ns());
   return advice;
 }
 
 void pacer_note_wait(uint64_t wait_ns) {
-  pthread_mutex_lock(&pacer.lock);
-  pacer.window_wait_ns += (double)wait_ns;
-  pthread_mutex_unlock(&pacer.lock);
+  pacer.window_wait_ns += wait_ns;
 }
+
+// Workers
 
 void pacer_add_urgency(int waiters) {
   pthread_mutex_lock(&pacer.lock);
   pacer.urgency += waiters;
   pthread_mutex_unlock(&pacer.lock);
-}
-
-bool pacer_wants_young(void) {
-  bool has_stall = allocator_report().oldest_stall > 0;
-  pthread_mutex_lock(&pacer.lock);
-  bool wants = pacer.is_requested || has_stall;
-  pthread_mutex_unlock(&pacer.lock);
-  return wants;
-}
-
-// Garbage in the old generation makes young cycles come more often. An old cycle is due when that
-// has cost as much as one would.
-bool pacer_wants_major(void) {
-  double old_bytes = (double)pages_count_bytes(AGE_OLD);
-  pthread_mutex_lock(&pacer.lock);
-  bool wants =
-      old_bytes > 0 && pacer.wasted_young_ns > FIXED_CYCLE_NS + old_bytes * pacer.old_ns_per_byte;
-  pthread_mutex_unlock(&pacer.lock);
-  return wants;
 }
 
 unsigned pacer_most_workers(void) {
@@ -223,19 +286,24 @@ unsigned pacer_choose_old_workers(void) {
   return workers;
 }
 
-unsigned pacer_begin_young(void) {
-  double old_bytes = (double)pages_count_bytes(AGE_OLD);
-  allocator_status status = allocator_report();
-  double available = (double)status.available_bytes;
+// The steps of a young cycle
+
+bool pacer_wants_young(void) {
+  bool has_stall = allocator_report().oldest_stall > 0;
   pthread_mutex_lock(&pacer.lock);
+  bool wants = pacer.is_requested || has_stall;
+  pthread_mutex_unlock(&pacer.lock);
+  return wants;
+}
+
+unsigned pacer_begin_young(void) {
+  allocator_status status = allocator_report();
+  pthread_mutex_lock(&pacer.lock);
+  double allowed_ns = ((double)status.available_bytes + 1) / pacer.rate;
   unsigned workers = pacer.workers =
-      choose_workers(predict_marking_ns(&status) * pacer.rate / (available + 1), &status);
-  set_deadline(&status, 0);
-  double garbage = fmax((double)status.used_bytes - old_bytes - predict_live_bytes(&status), 0);
+      choose_workers(predict_marking_ns(&status) / allowed_ns, &status);
+  expect_marking(&status);
   pacer.allocated_in_interval = status.allocated_bytes - pacer.allocated_at_start;
-  double allocated_beside = pacer.rate * pacer.deadline.predicted_ns;
-  bool is_back_to_back = allocated_beside > (double)pacer.allocated_in_interval / 2;
-  pacer.deadline.spared_bytes = is_back_to_back ? fmax((available - garbage) / 2, 0) : 0;
   pacer.allocated_at_start = status.allocated_bytes;
   pacer.start_ns = gc_now_ns();
   pacer.is_requested = false;
@@ -261,39 +329,41 @@ double pacer_survivor_lifetime(young_survival found, double old_bytes) {
   return lifetime;
 }
 
-void pacer_note_survivors(size_t live_bytes, size_t promoted_bytes) {
+// Only the young cycle's own thread writes the count.
+bool pacer_has_found_most_alive(young_survival found) {
+  return found.all_bytes - found.repeat_bytes > pacer.allocated_in_interval / 2;
+}
+
+static void learn_from_marking(double live_bytes) {
+  double elapsed_ns = (double)(gc_now_ns() - pacer.start_ns);
+  costs_note_work(COST_OF_YOUNG_MARKING, live_bytes + SCAN_SHARE_OF_MARKING * pacer.promoted_bytes,
+                  elapsed_ns * pacer.workers);
+  double error = fabs(elapsed_ns - pacer.predicted_ns) / fmax(elapsed_ns, pacer.predicted_ns + 1);
+  pacer.mean_error = smoothed(pacer.mean_error, error);
+  double grown = live_bytes - pacer.young_live_bytes;
+  pacer.growth = fmin(fmax(grown / ((double)pacer.allocated_in_interval + 1), 0), 1);
+}
+
+void pacer_end_young_marking(young_outcome outcome) {
   allocator_status status = allocator_report();
   pthread_mutex_lock(&pacer.lock);
-  double live = (double)live_bytes, work = live + SCAN_WEIGHT * pacer.promoted_bytes;
-  double serial_ns = (double)(gc_now_ns() - pacer.start_ns) * pacer.workers;
-  double latest = serial_ns / (work + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
-  pacer.ns_per_work_byte = (pacer.ns_per_work_byte + latest) / 2;
-  double grown = live - pacer.young_live_bytes;
-  pacer.growth = fmin(fmax(grown / ((double)pacer.allocated_in_interval + 1), 0), 1);
-  pacer.promoted_bytes = (double)promoted_bytes;
-  pacer.young_live_bytes = live - pacer.promoted_bytes;
-  set_deadline(&status, PROMOTION_WEIGHT * pacer.promoted_bytes * pacer.ns_per_work_byte);
+  learn_from_marking((double)outcome.live_bytes);
+  pacer.promoted_bytes = (double)outcome.promoted_bytes;
+  pacer.young_live_bytes = (double)(outcome.live_bytes - outcome.promoted_bytes);
+  double promotion_ns = pacer.promoted_bytes * cost_ns_per_byte(COST_OF_PROMOTION);
+  double relocation_ns = (double)outcome.moving_bytes * cost_ns_per_byte(COST_OF_RELOCATION);
+  expect(&status,
+         (outlook){.wait_ns = promotion_ns / pacer.workers,
+                   .onward_ns = (relocation_ns + predict_marking_ns(&status)) / pacer.workers,
+                   .incoming_bytes = (double)outcome.gained_bytes,
+                   .most_incoming_bytes = (double)outcome.gained_bytes});
   pthread_mutex_unlock(&pacer.lock);
 }
 
-// In a steady state as much dies in the old generation as is promoted, so that much is taken for
-// garbage.
-void pacer_end_young(size_t reclaimed_bytes, size_t promoted_bytes) {
+void pacer_end_young(size_t reclaimed_bytes) {
   pthread_mutex_lock(&pacer.lock);
-  double garbage = pacer.unexamined_bytes;
-  pacer.wasted_young_ns +=
-      (double)(gc_now_ns() - pacer.start_ns) *
-      fmax(garbage / (garbage + (double)reclaimed_bytes + 1), MIN_WASTED_SHARE);
-  pacer.unexamined_bytes += (double)promoted_bytes;
+  pacer.yield = fmin((double)reclaimed_bytes / ((double)pacer.allocated_in_interval + 1), 1);
   pacer.is_running = false;
-  pthread_mutex_unlock(&pacer.lock);
-}
-
-void pacer_end_old(size_t reclaimed_bytes, uint64_t elapsed_ns) {
-  double examined_bytes = (double)(pages_count_bytes(AGE_OLD) + reclaimed_bytes);
-  pthread_mutex_lock(&pacer.lock);
-  pacer.old_ns_per_byte =
-      (double)elapsed_ns / (examined_bytes + FIXED_CYCLE_NS / FIRST_NS_PER_BYTE);
-  pacer.unexamined_bytes = pacer.wasted_young_ns = 0;
+  pacer.next_allocation_ns = 0;
   pthread_mutex_unlock(&pacer.lock);
 }

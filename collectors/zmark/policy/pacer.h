@@ -1,6 +1,6 @@
-// Pacing: when a cycle starts, how many workers it gets, and how fast mutators may allocate during
-// it. All of it follows from measured rates. The cycles report to the pacer under every
-// policy, and the policy decides whether to follow its advice.
+// Pacing: when a young cycle starts, how many workers it gets, and how fast mutators may allocate
+// during it. The cycles report to the pacer under every policy, and the policy decides whether to
+// follow its advice.
 #ifndef ZMARK_PACER_H
 #define ZMARK_PACER_H
 
@@ -11,13 +11,18 @@ void pacer_reset(void);
 // Keeps the measurements, but forgets the cycles and the waiting threads of the parent.
 void pacer_reset_after_fork(void);
 
-// Promoting a byte, and scanning it in the remembered set afterwards, against marking it.
-static const double PROMOTION_WEIGHT = 0.7, SCAN_WEIGHT = 0.4;
-
-enum { MIN_DELAY_NS = 100000, MAX_DELAY_NS = 1000000 }; // For one sleep of a mutator.
+// Linux lets a timer run 50 µs late, so a delay under the minimum would be mostly error. A long
+// delay is taken in several sleeps, because the marking that it waits for may end early.
+enum { MIN_DELAY_NS = 100000, SLEEP_NS = 1000000, MAX_DELAY_NS = 100 * SLEEP_NS };
 
 // A mutator has taken a page. With `forces_cycle`, a young cycle is due unless one is under way.
 pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool forces_cycle);
+
+// Ask between sleeps. When it is false, a mutator may skip the rest of its delay.
+bool pacer_is_delaying(void);
+
+// Zero unless a young cycle is running and overdue. Otherwise a number that names that cycle.
+uint64_t pacer_late_cycle(void);
 
 // A mutator has been delayed or stalled. That time does not count towards the allocation rate.
 void pacer_note_wait(uint64_t wait_ns);
@@ -26,7 +31,6 @@ void pacer_note_wait(uint64_t wait_ns);
 void pacer_add_urgency(int waiters);
 
 bool pacer_wants_young(void);
-bool pacer_wants_major(void);
 
 unsigned pacer_most_workers(void);
 unsigned pacer_choose_old_workers(void);
@@ -34,12 +38,21 @@ unsigned pacer_choose_old_workers(void);
 // Returns the advised number of workers.
 unsigned pacer_begin_young(void);
 uint64_t pacer_allocated_at_young_start(void);
-// Marking is over and dead pages are free. These bytes survived, and these of them will be
-// promoted.
-void pacer_note_survivors(size_t live_bytes, size_t promoted_bytes);
-// How many young cycles a survivor is expected to live. Ask before pacer_note_survivors.
+
+// Ask these two before pacer_end_young_marking. The first gives how many young cycles a survivor is
+// expected to live. The second says whether most of the bytes allocated for this cycle survived.
 double pacer_survivor_lifetime(young_survival found, double old_bytes);
-void pacer_end_young(size_t reclaimed_bytes, size_t promoted_bytes);
-void pacer_end_old(size_t reclaimed_bytes, uint64_t elapsed_ns);
+bool pacer_has_found_most_alive(young_survival found);
+
+// What selection has chosen for the young generation.
+typedef struct young_outcome {
+  size_t live_bytes;
+  size_t promoted_bytes, moving_bytes; // The live bytes that will be promoted, and relocated.
+  size_t gained_bytes;                 // What that relocation will free.
+} young_outcome;
+
+// Marking is over, and dead pages are free.
+void pacer_end_young_marking(young_outcome outcome);
+void pacer_end_young(size_t reclaimed_bytes);
 
 #endif

@@ -8,7 +8,7 @@
 
 typedef struct pace {
   bool should_start_cycle;
-  uint64_t delay_ns; // How long the mutator should sleep. Under a second.
+  uint64_t delay_ns; // How long the mutator should sleep.
 } pace;
 
 // What a young marking found, in live bytes.

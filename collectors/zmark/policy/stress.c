@@ -17,7 +17,7 @@ static pace note_allocation(size_t bytes, const allocator_status *status) {
   // Left alone, mutators would fill the heap while a stressed cycle is still verifying.
   if (is_due && race_random(2)) {
     uint64_t delay_ns = (uint64_t)MIN_DELAY_NS * threads_count();
-    advice.delay_ns = delay_ns < MAX_DELAY_NS ? delay_ns : MAX_DELAY_NS;
+    advice.delay_ns = delay_ns < SLEEP_NS ? delay_ns : SLEEP_NS;
   }
   return advice;
 }

@@ -33,7 +33,7 @@ void relocation_sets_destroy(void) {
   }
 }
 
-void forwarding_add(relocation_set *set, size_t granule) {
+forwarding *forwarding_new(relocation_set *set, size_t granule) {
   ASSERT(age_at(granule) == set->owner->markable_age && !the_pages.pages[granule].is_immovable);
   forwarding *added = table_new(sizeof(forwarding));
   added->set = set;
@@ -47,9 +47,9 @@ void forwarding_add(relocation_set *set, size_t granule) {
     atomic_init(&added->groups[block].to, NULL);
   }
   page_forget_marks(granule);
-  set->members[set->count++] = added;
   // Nobody uses it before relocate start, since all pointers to the page are good until then.
   atomic_store_explicit(&set->by_granule[granule], added, memory_order_release);
+  return added;
 }
 
 static void forwarding_free(forwarding *freed) {

@@ -51,8 +51,9 @@ extern relocation_set relocation_sets[GENERATION_COUNT];
 bool relocation_sets_create(gc_error *error);
 void relocation_sets_destroy(void);
 
-// Puts a marked page in the set, and takes over its marks.
-void forwarding_add(relocation_set *set, size_t granule);
+// Gives a marked page a forwarding, which takes over the page's marks. The caller makes the
+// forwarding a member of the set. Several workers may call it at once.
+forwarding *forwarding_new(relocation_set *set, size_t granule);
 
 // Takes every page that has a pin out of the set, in the pause that starts its relocation.
 void forwardings_drop_pinned(relocation_set *set);
@@ -71,9 +72,14 @@ GC_INLINE size_t block_in_granule(const void *address) {
   return heap_offset(address) / BLOCK_BYTES & (blocks_per_granule() - 1);
 }
 
-GC_INLINE forwarding *forwarding_at(generation_id id, const gc_object *object) {
-  return atomic_load_explicit(&relocation_sets[id].by_granule[granule_of(object)],
-                              memory_order_acquire);
+// Null if the object's page is not in the set.
+GC_INLINE forwarding *forwarding_in(const relocation_set *set, const gc_object *object) {
+  return atomic_load_explicit(&set->by_granule[granule_of(object)], memory_order_acquire);
+}
+
+// It does not go through the page's forwarding, which would be one more cache miss.
+GC_INLINE const group *group_in(const relocation_set *set, const gc_object *object) {
+  return (const group *)set->groups.start + heap_offset(object) / BLOCK_BYTES;
 }
 
 #endif

@@ -231,8 +231,7 @@ size_t relocate_all(relocation_set *set) {
   COUNTER_ADD(bytes_copied, moved_bytes);
 
   race_point(owner->id == YOUNG ? "young relocate" : "old relocate");
-  gang_run(owner->workers, owner->wanted_workers, "relocate", relocate_pages,
-           &(relocation){.set = set});
+  generation_share(owner, "relocate", relocate_pages, &(relocation){.set = set});
   for (unsigned partition = 0; partition < placement_partition_count(); partition++)
     set->shared_targets[partition].filling = NULL;
   return granules_to_bytes(set->count - granules_for(moved_bytes));

@@ -4,38 +4,53 @@
 
 #include "collectors/zmark/relocation/relocate.h"
 
-// The forwarding that applies to a pointer, if any.
+// The relocation set that moves a pointer's target, if any.
 //
 // A pointer can be stale in both generations, with a forwarding for its granule in each, once an
 // old page has been relocated and its granule reused by the young. The old one applies: every
 // pointer to that young page was made after the old relocation began, and so is good for the old.
-GC_INLINE forwarding *forwarding_for(zmark_pointer pointer) {
+GC_INLINE const relocation_set *relocation_set_for(zmark_pointer pointer) {
   const gc_object *object = zmark_address(pointer);
   uint64_t stale = heap_holds(object) ? pointer & zmark_colors.load_bad : 0;
-  forwarding *found = stale & ZMARK_REMAP_OLD ? forwarding_at(OLD, object) : NULL;
-  return !found && stale & ZMARK_REMAP_YOUNG ? forwarding_at(YOUNG, object) : found;
+  if (stale & ZMARK_REMAP_OLD && forwarding_in(&relocation_sets[OLD], object))
+    return &relocation_sets[OLD];
+  if (stale & ZMARK_REMAP_YOUNG && forwarding_in(&relocation_sets[YOUNG], object))
+    return &relocation_sets[YOUNG];
+  return NULL;
 }
 
-// With `may_copy` false, an object that has not been copied yet keeps its old address.
-GC_INLINE gc_object *forward(forwarding *from, gc_object *object, bool may_copy) {
-  if (!from) return object;
-  size_t block = block_in_granule(object);
-  const group *moved = &from->groups[block];
+// Whether a pointer's address must change. A flip makes every pointer stale, but most targets stay
+// where they are, and only the colors of those pointers need healing.
+GC_INLINE bool has_moved(zmark_pointer pointer) {
+  return (pointer & zmark_colors.load_bad) && relocation_set_for(pointer);
+}
+
+GC_INLINE void prefetch_forwarding(zmark_pointer pointer) {
+  const relocation_set *set = relocation_set_for(pointer);
+  if (set) __builtin_prefetch(group_in(set, zmark_address(pointer)));
+}
+
+// The new address of an object in a page of this set. With `may_copy` false, an object that has not
+// been copied yet keeps its old address.
+GC_INLINE gc_object *forward(const relocation_set *set, gc_object *object, bool may_copy) {
+  const group *moved = group_in(set, object);
   char *to = atomic_load_explicit(&moved->to, memory_order_acquire);
   if (GC_UNLIKELY(!to)) {
     if (!may_copy) return object;
-    to = relocate_group(from, block);
+    to = relocate_group(forwarding_in(set, object), block_in_granule(object));
   }
   return (gc_object *)to + bitmap_rank_in_word(moved->marks, bit_of(object));
 }
 
 // The present address of a pointer's target.
 GC_INLINE gc_object *remap(zmark_pointer pointer) {
-  return forward(forwarding_for(pointer), zmark_address(pointer), true);
+  const relocation_set *set = relocation_set_for(pointer);
+  return set ? forward(set, zmark_address(pointer), true) : zmark_address(pointer);
 }
 
 GC_INLINE gc_object *remap_without_copying(zmark_pointer pointer) {
-  return forward(forwarding_for(pointer), zmark_address(pointer), false);
+  const relocation_set *set = relocation_set_for(pointer);
+  return set ? forward(set, zmark_address(pointer), false) : zmark_address(pointer);
 }
 
 // The new address of any slot of the page, or null if the slot was in a dead object.

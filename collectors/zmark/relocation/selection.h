@@ -13,11 +13,12 @@ typedef struct selection {
   size_t live_bytes;
   size_t repeat_bytes;    // Live bytes that had survived an earlier cycle too.
   size_t promoted_bytes;  // Live bytes, in pages that became old.
+  size_t moving_bytes;    // Live bytes, in pages of the relocation set.
   size_t reclaimed_bytes; // Of dead pages. The cycle adds what relocation frees.
 } selection;
 
-// Builds the relocation set, sparsest page first, and leaves all marks zero. The caller must have
-// joined, and no young marking may run meanwhile.
+// Builds the relocation set, sparsest page first, and leaves all marks zero. The caller must not
+// have joined, and no young marking may run meanwhile.
 selection select_pages(generation *marked, selection_goal goal);
 
 #endif

@@ -1,0 +1,30 @@
+// The measured cost of each kind of collector work, in nanoseconds of one worker for each live
+// byte. Every prediction and every price in the policy comes from these. Any thread may call them.
+#ifndef ZMARK_COSTS_H
+#define ZMARK_COSTS_H
+
+#include <gclab/base.h>
+
+typedef enum cost_kind {
+  COST_OF_YOUNG_MARKING,
+  COST_OF_PROMOTION,
+  COST_OF_RELOCATION,
+  COST_OF_OLD_CYCLE,
+  COST_KINDS
+} cost_kind;
+
+// The young marking after a promotion scans the promoted slots. It reads each slot and its target's
+// page age, as marking does, but it sets no mark and follows nothing. That is one of marking's two
+// halves, so a promoted byte counts as half a live byte.
+static const double SCAN_SHARE_OF_MARKING = 0.5;
+
+void costs_reset(void);
+double cost_ns_per_byte(cost_kind kind);
+
+// Work on this many bytes has taken `work_ns`, summed over its workers.
+void costs_note_work(cost_kind kind, double bytes, double work_ns);
+
+// The same, for work that these workers began at `start_ns` and have just finished.
+void costs_note(cost_kind kind, size_t bytes, uint64_t start_ns, unsigned workers);
+
+#endif

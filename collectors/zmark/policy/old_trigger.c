@@ -1,0 +1,122 @@
+// A young cycle cannot tell old garbage from live data, and it keeps the young objects that old
+// garbage points to. So the *kept* bytes grow between old cycles, and the trigger suspects that
+// growth of being garbage. An old cycle is due for either of two reasons.
+//
+// Cost. With G bytes of garbage, a young cycle that reclaims Y bytes wastes the share G / (G + Y)
+// of its work. An old cycle is due when the waste since the last one equals the cost of the next.
+// While garbage grows at a steady rate, no other interval makes the sum of the two smaller.
+//
+// Deadline. The kept bytes go on growing while an old cycle runs. It is due when that growth would
+// take half of the memory that young cycles still have.
+#include "collectors/zmark/policy/old_trigger.h"
+
+#include "collectors/zmark/heap/page_allocator.h"
+#include "collectors/zmark/policy/costs.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <time.h>
+
+// Old objects can also die with no growth to show it. So this share of young cycles' work always
+// counts as waste. It is the budget for looking, and adds at most 3% to the collector's work.
+static const double LOOKING_SHARE = 1.0 / 32;
+
+// A fork waits for the cycles to reach a point outside this file, so the lock is free in the child.
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct old_trigger {
+  double old_bytes;   // Live in the latest old cycle, or promoted since its snapshot.
+  double young_bytes; // Live in the latest young cycle, and not promoted.
+  double free_bytes;  // What that cycle reclaimed, and what it left untouched.
+  double least_bytes; // The least that was kept since the latest old cycle.
+  double dying_share; // Of the growth before that cycle, the share that was garbage.
+
+  // At the latest snapshot.
+  double snapshot_old_bytes, snapshot_growth_bytes;
+  uint64_t snapshot_ns;
+
+  double wasted_ns; // Since the snapshot.
+  double start_cpu_ns;
+} trigger;
+
+void old_trigger_reset(void) {
+  trigger = (struct old_trigger){.snapshot_ns = gc_now_ns()};
+}
+
+static double kept_bytes(void) {
+  return trigger.old_bytes + trigger.young_bytes;
+}
+
+static double growth_bytes(void) {
+  return kept_bytes() - trigger.least_bytes;
+}
+
+// A program that runs for long reaches a steady state, in which all growth is garbage. The estimate
+// lies half way between that and the latest measurement.
+static double garbage_bytes(void) {
+  return growth_bytes() * (1 + trigger.dying_share) / 2;
+}
+
+// An old cycle shares the collector's processors with young ones, so it takes twice its work. It
+// helps only if it frees more than is added meanwhile.
+static bool is_near_deadline(double work_ns) {
+  double added_bytes =
+      growth_bytes() * 2 * work_ns / (double)(gc_now_ns() - trigger.snapshot_ns + 1);
+  return added_bytes > trigger.free_bytes / 2 && garbage_bytes() > added_bytes;
+}
+
+bool old_trigger_is_due(void) {
+  if (pages_count_bytes(AGE_OLD) == 0) return false;
+  pthread_mutex_lock(&lock);
+  double live_bytes = fmax(trigger.old_bytes - garbage_bytes(), trigger.old_bytes / 2);
+  double work_ns = live_bytes * cost_ns_per_byte(COST_OF_OLD_CYCLE);
+  bool is_due = trigger.wasted_ns > work_ns || is_near_deadline(work_ns);
+  pthread_mutex_unlock(&lock);
+  return is_due;
+}
+
+void old_trigger_note_young_cycle(young_cycle_totals cycle) {
+  allocator_status status = allocator_report();
+  pthread_mutex_lock(&lock);
+  double garbage = garbage_bytes();
+  trigger.wasted_ns +=
+      cycle.work_ns * fmax(garbage / (garbage + (double)cycle.reclaimed_bytes + 1), LOOKING_SHARE);
+  trigger.old_bytes += (double)cycle.promoted_bytes;
+  trigger.young_bytes = (double)(cycle.live_bytes - cycle.promoted_bytes);
+  trigger.least_bytes = fmin(trigger.least_bytes, kept_bytes());
+  trigger.free_bytes = fmax((double)status.available_bytes, (double)cycle.reclaimed_bytes);
+  pthread_mutex_unlock(&lock);
+}
+
+void old_trigger_note_snapshot(void) {
+  pthread_mutex_lock(&lock);
+  trigger.snapshot_old_bytes = trigger.old_bytes;
+  trigger.snapshot_growth_bytes = growth_bytes();
+  trigger.snapshot_ns = gc_now_ns();
+  trigger.least_bytes = kept_bytes();
+  trigger.wasted_ns = 0;
+  pthread_mutex_unlock(&lock);
+}
+
+// An old cycle waits for young ones and shares processors with them, so its elapsed time would
+// overstate its work.
+static double own_cpu_ns(void) {
+  struct timespec used;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
+}
+
+void old_trigger_begin_timing(void) {
+  trigger.start_cpu_ns = own_cpu_ns();
+}
+
+void old_trigger_note_old_cycle(size_t live_bytes, unsigned workers) {
+  double live = (double)live_bytes;
+  costs_note_work(COST_OF_OLD_CYCLE, live, (own_cpu_ns() - trigger.start_cpu_ns) * workers);
+  pthread_mutex_lock(&lock);
+  double dead_bytes = trigger.snapshot_old_bytes - live;
+  trigger.dying_share = fmin(fmax(dead_bytes, 0) / (trigger.snapshot_growth_bytes + 1), 1);
+  trigger.old_bytes -= dead_bytes;
+  trigger.least_bytes -= dead_bytes;
+  pthread_mutex_unlock(&lock);
+}
