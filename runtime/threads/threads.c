@@ -122,7 +122,8 @@ static void answer_handshake(mutator *self) {
 //
 // The mutator clears its poll flag and then looks for a request to stop. A requester makes its
 // request and then sets the flag. So either the mutator sees the request, or the flag ends up set.
-// The flag is cleared before the answer too, because the next handshake may set it right after.
+// It clears the flag before it answers, because after the answer the next handshake may set the
+// flag.
 static bool answer_without_lock(mutator *self) {
   if (!self->owes_handshake) return false;
   set_must_poll(self, false);

@@ -1,6 +1,7 @@
 // One mutator's long zeroing or copying must not keep the others stopped.
 #include "collectors/zmark/heap/page_allocator.h"
 #include "collectors/zmark/heap/suspendible_sets.h"
+#include "collectors/zmark/policy/policy.h"
 #include "runtime/threads/threads.h"
 #include "tests/zmark/fixture.h"
 
@@ -107,4 +108,32 @@ Test(long_operations, a_mutator_that_made_a_long_copy_waits_for_the_stall_of_ano
   cr_assert_eq(allocator_report().oldest_stall, 0);
   test_thread_join(&stalled);
   cr_assert(is_served);
+}
+
+static test_thread greedy;
+
+static void allocate_too_much(void *unused) {
+  (void)unused;
+  is_served = gc_allocate(0, 7 << 20, 0) != NULL;
+}
+
+// The caller has taken a page that it has not yet received.
+static pace delay_beside_a_hopeless_stall(size_t bytes, const allocator_status *status) {
+  (void)bytes;
+  test_thread_start(&greedy, allocate_too_much, NULL);
+  SPIN_UNTIL(allocator_report().stalls_begun > status->stalls_begun);
+  return (pace){.delay_ns = 1};
+}
+
+// It would hang if the copier waited for the stall while it held the page.
+Test(long_operations, a_stall_is_refused_although_a_mutator_that_made_a_long_copy_is_paced) {
+  root.holder = gc_allocate(LONG_SLOTS + 1, 0, 0);
+  static zmark_policy delaying;
+  delaying = *the_policy;
+  delaying.note_allocation = delay_beside_a_hopeless_stall;
+  the_policy = &delaying;
+  gc_array_copy(root.holder, 1, root.holder, 0, LONG_SLOTS);
+  cr_assert_not_null(gc_allocate(0, granule_bytes(), 0));
+  test_thread_join(&greedy);
+  cr_assert_not(is_served);
 }

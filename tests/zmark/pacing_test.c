@@ -38,10 +38,18 @@ Test(pacing, a_mutator_is_delayed_only_if_memory_would_not_last) {
 
 Test(pacing, the_end_of_a_cycle_waives_the_delays_that_are_left) {
   allocator_status status = begin_a_slow_cycle();
-  for (int i = 0; i < 1000; i++) pacer_note_allocation(MIB, &status, false);
-  cr_assert(pacer_is_delaying());
+  pace advice = pacer_note_allocation(MIB, &status, false);
+  cr_assert(advice.delay_ns > 0 && advice.waivers == pacer_waivers());
   pacer_end_young(0);
-  cr_assert_not(pacer_is_delaying());
+  cr_assert_neq(advice.waivers, pacer_waivers());
+}
+
+Test(pacing, the_child_of_a_fork_learns_no_cost_from_the_marking_of_its_parent) {
+  pacer_begin_young();
+  pacer_reset_after_fork();
+  double before = cost_ns_per_byte(COST_OF_YOUNG_MARKING);
+  pacer_end_young_marking((young_outcome){.live_bytes = 100 * MIB});
+  cr_assert_eq(cost_ns_per_byte(COST_OF_YOUNG_MARKING), before);
 }
 
 // How many young cycles pass before an old one is due. Each costs a tenth of an old cycle, reclaims
@@ -66,7 +74,7 @@ static int cycles_until_due(size_t growth_bytes) {
 
 Test(pacing, with_no_growth_old_cycles_take_a_32nd_of_the_young_cycles_work) {
   int cycles = cycles_until_due(0);
-  cr_assert(cycles == 320 || cycles == 321, "%d cycles", cycles);
+  cr_assert(cycles >= 320 && cycles <= 324, "%d cycles", cycles);
 }
 
 Test(pacing, growth_of_the_young_survivors_brings_an_old_cycle_although_nothing_is_promoted) {

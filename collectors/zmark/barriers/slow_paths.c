@@ -16,7 +16,7 @@ GC_INLINE void count_one(_Atomic uint64_t *counter) {
 }
 
 // Healing only improves the remap colors, and is tried only once. If the slot has changed, it was
-// by a store or by another healer, and either leaves those colors good. So no store is ever undone.
+// by a store or by another healer, and its address is right. So no store is ever undone.
 //
 // Young relocation never moves an old object. So a pointer to one loses its young remap color
 // altogether, and no later young flip sends a load of it here again.

@@ -33,10 +33,10 @@ static void sleep_for(uint64_t sleep_ns) {
   nanosleep(&(struct timespec){.tv_nsec = (long)(sleep_ns < SLEEP_NS ? sleep_ns : SLEEP_NS)}, NULL);
 }
 
-static void sleep_unless_waived(uint64_t until_ns) {
+static void sleep_unless_waived(uint64_t until_ns, uint64_t waivers) {
   for (uint64_t now_ns = gc_now_ns(); now_ns < until_ns; now_ns = gc_now_ns()) {
     sleep_for(until_ns - now_ns);
-    if (!pacer_is_delaying()) return;
+    if (pacer_waivers() != waivers) return;
   }
 }
 
@@ -46,7 +46,7 @@ static void follow_advice(pace advice) {
   uint64_t start_ns = gc_now_ns();
   COUNTER_ADD(pacing_delays, 1);
   gc_blocking_begin();
-  sleep_unless_waived(start_ns + advice.delay_ns);
+  sleep_unless_waived(start_ns + advice.delay_ns, advice.waivers);
   gc_blocking_end();
   report_wait("pacing", start_ns);
 }
@@ -79,6 +79,9 @@ void allocation_give_way_after_long_copy(mutator *self) {
 // so a cycle that passes meanwhile ignores them. NO_REGION means that the heap is full.
 static size_t take_granules(size_t granules) {
   if (!allocator_could_ever_give(granules)) return NO_REGION;
+  // Now, and not in the resume hook after a wait below. A stall cannot be refused while this thread
+  // holds granules that it has not received, so the two threads would wait for each other.
+  allocation_give_way_after_long_copy(mutator_current());
   stall waiting;
   allocator_status after;
   size_t first = allocator_take_or_stall(granules, &waiting, &after);

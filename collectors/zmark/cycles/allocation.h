@@ -11,7 +11,8 @@ void allocation_retire(gc_span tlab, char *used_end);
 
 // For the runtime's `resume` hook. Every pause and handshake of a cycle has to wait for a long
 // gc_array_copy. So a mutator that has just made such a copy waits for a young cycle that is
-// overdue, and for other mutators' stalls. Those are then held up for one copy, and not for many.
+// overdue, and for other mutators' stalls. The cycle and the stalled mutators then wait for one
+// copy, and not for many.
 void allocation_give_way_after_long_copy(struct mutator *self);
 
 #endif

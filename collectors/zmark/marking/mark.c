@@ -147,7 +147,7 @@ typedef struct handle_marking {
   handle_scan scan;
 } handle_marking;
 
-// These markers only push, so each can act as if it were the only one.
+// These markers set no marks and only push. So each can act as a lone worker, with one stripe.
 static void mark_handles_on_worker(unsigned worker, void *context) {
   (void)worker;
   handle_marking *shared = context;

@@ -85,7 +85,8 @@ static inline uint64_t marker_improved_colors(const marker *self) {
 }
 
 // Whether marker_recolor is enough to heal a slot, with no compare-and-swap. The address must be
-// right. Old marking must also find its own remap color good, because it does not write that byte.
+// right. The remap colors lie in the young byte, which old marking never writes, so old marking
+// must also find the old remap color good.
 GC_INLINE bool marker_may_recolor(const marker *self, zmark_pointer seen) {
   uint64_t stale = seen & zmark_colors.load_bad;
   if (GC_LIKELY(!stale)) return true;

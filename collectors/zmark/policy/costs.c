@@ -21,7 +21,8 @@ double cost_ns_per_byte(cost_kind kind) {
   return atomic_load_explicit(&costs[kind], memory_order_relaxed);
 }
 
-// A moving average. A large sample has a weight of one half, and a small one less.
+// A moving average. A large sample has a weight of one half. The error of a small sample grows as
+// it shrinks, so its weight falls with the square of its size.
 void costs_note_work(cost_kind kind, double bytes, double work_ns) {
   if (bytes <= 0) return;
   double cost = cost_ns_per_byte(kind), weight = bytes / (bytes + TELLING_BYTES);

@@ -26,8 +26,8 @@ static unsigned take_advice(unsigned advised) {
 // Promotion by cost. A young byte is marked in every cycle until it dies, so staying young costs
 // its lifetime in cycles. Promoting it costs the promotion, one scan, and its share of the old
 // cycle that will free it. That cycle marks all the live bytes, and comes when about half of the
-// free memory is old garbage. By then the garbage has cost young cycles as much again
-// (old_trigger.c).
+// free memory is old garbage. The old cycle counts twice, because it starts only when the garbage
+// has wasted as much of the young cycles' work as the old cycle will take.
 static double price_of_promotion(double kept_bytes) {
   allocator_status status = allocator_report();
   double free_bytes = fmax((double)(status.used_bytes + status.available_bytes) - kept_bytes, 1);

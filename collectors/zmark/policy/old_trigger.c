@@ -12,6 +12,7 @@
 
 #include "collectors/zmark/heap/page_allocator.h"
 #include "collectors/zmark/policy/costs.h"
+#include "collectors/zmark/policy/pacer.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -27,7 +28,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct old_trigger {
   double old_bytes;   // Live in the latest old cycle, or promoted since its snapshot.
   double young_bytes; // Live in the latest young cycle, and not promoted.
-  double free_bytes;  // What that cycle reclaimed, and what it left untouched.
+  double free_bytes;  // Free after that cycle, or reclaimed by it if that is more.
   double least_bytes; // The least that was kept since the latest old cycle.
   double dying_share; // Of the growth before that cycle, the share that was garbage.
 
@@ -51,8 +52,8 @@ static double growth_bytes(void) {
   return kept_bytes() - trigger.least_bytes;
 }
 
-// A program that runs for long reaches a steady state, in which all growth is garbage. The estimate
-// lies half way between that and the latest measurement.
+// A program that runs for long reaches a steady state, in which all growth is garbage. So the share
+// of garbage is taken to lie half way between 1 and the measured `dying_share`.
 static double garbage_bytes(void) {
   return growth_bytes() * (1 + trigger.dying_share) / 2;
 }
@@ -68,8 +69,9 @@ static bool is_near_deadline(double work_ns) {
 bool old_trigger_is_due(void) {
   if (pages_count_bytes(AGE_OLD) == 0) return false;
   pthread_mutex_lock(&lock);
+  // The garbage may be young, so at least half of the old bytes count as live.
   double live_bytes = fmax(trigger.old_bytes - garbage_bytes(), trigger.old_bytes / 2);
-  double work_ns = live_bytes * cost_ns_per_byte(COST_OF_OLD_CYCLE);
+  double work_ns = FIXED_CYCLE_NS + live_bytes * cost_ns_per_byte(COST_OF_OLD_CYCLE);
   bool is_due = trigger.wasted_ns > work_ns || is_near_deadline(work_ns);
   pthread_mutex_unlock(&lock);
   return is_due;

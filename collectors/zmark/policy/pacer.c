@@ -16,9 +16,6 @@
 
 #include <math.h>
 
-// A cycle's wake-ups, pauses and handshakes. On a busy machine one of them waits for a time slice.
-static const double FIXED_CYCLE_NS = 1e6;
-
 // The margin for a prediction, as for TCP's retransmission timer (Jacobson, SIGCOMM 1988): some
 // multiple of its mean error. Three mean errors are 2.4 standard deviations of a normal
 // distribution, so about one cycle in a hundred is later than the margin allows.
@@ -34,8 +31,9 @@ static const double RESERVE_SHARE = 0.25;
 typedef struct outlook {
   uint64_t set_ns;
   double wait_ns, onward_ns;
-  double incoming_bytes, most_incoming_bytes;
-  double supplied_bytes; // When it was set. See supplied_bytes().
+  double incoming_bytes;
+  double most_incoming_bytes; // If all that was allocated for the cycle is garbage.
+  double supplied_bytes;      // When it was set. See supplied_bytes().
 } outlook;
 
 static struct pacer {
@@ -52,7 +50,7 @@ static struct pacer {
   double yield;                            // Bytes reclaimed, per byte allocated.
   double predicted_ns;                     // For the present marking.
   double mean_error;                       // Of those predictions, as a share of them.
-  uint64_t allocated_in_interval;          // Between the latest young cycle's start and the last.
+  uint64_t allocated_in_interval;          // Between the starts of the latest two young cycles.
 
   bool is_requested, is_running;
   unsigned workers;
@@ -61,7 +59,7 @@ static struct pacer {
 
   // Mutators use these without the lock.
   _Atomic uint64_t allocated_at_start; // Of the latest young cycle.
-  _Atomic uint64_t window_wait_ns;
+  _Atomic uint64_t window_wait_ns, waivers;
   _Atomic uint64_t page_cost_ns;       // At the allowed rate. Zero while there is no limit.
   _Atomic uint64_t next_allocation_ns; // When the allowed rate has caught up with the mutators.
 } pacer;
@@ -78,7 +76,7 @@ void pacer_reset_after_fork(void) {
   pthread_mutex_init(&pacer.lock, NULL);
   pacer.urgency = 0;
   pacer.is_requested = pacer.is_running = false;
-  pacer.next_allocation_ns = 0;
+  pacer.page_cost_ns = pacer.next_allocation_ns = 0;
 }
 
 // A moving average over about the last four samples.
@@ -121,19 +119,20 @@ static void measure_rate(const allocator_status *status, uint64_t now_ns) {
 
 // While most of what is allocated stays live, a cycle comes each time that the heap's use has
 // doubled. Together these cycles cost about two markings of the final heap, and they promote it
-// before memory runs short. A page is promoted by the third cycle at the latest. So the first cycle
-// comes three doublings before the heap is half full.
+// before memory runs short. The first comes at a sixteenth of the heap. That leaves three cycles
+// before the heap is half full: one to measure, and two to promote.
 static bool has_grown_enough(const allocator_status *status) {
-  enum { FIRST_CYCLE_SHARE = 2 << 3 };
+  enum { FIRST_CYCLE_SHARE = 16 };
   double allocated = allocated_since_start(status), used = (double)status->used_bytes;
   return pacer.growth > 0.5 && allocated >= used / 2 &&
          allocated >= (used + (double)status->available_bytes) / FIRST_CYCLE_SHARE;
 }
 
 // The young generation's `room` is what is free now and what was allocated since the last start. A
-// cycle that starts half way runs back to back with the last, so there is no point in starting
-// sooner. If mutators would fill more than the whole room during one marking, they will mostly wait
-// in any case. A later start then makes for fewer cycles, and so for less waiting in all.
+// cycle that starts with half of the room free runs back to back with the last, so there is no
+// point in starting sooner. If mutators would fill more than the whole room during one marking,
+// they will mostly wait in any case. A later start then makes for fewer cycles, and so for less
+// waiting in all.
 static double most_bytes_at_start(double room_bytes, double marking_ns) {
   return room_bytes / 2 * fmin(room_bytes / (pacer.rate * marking_ns / pacer.workers + 1), 1);
 }
@@ -149,16 +148,23 @@ static bool is_time_for_young(const allocator_status *status) {
 
 // Pacing the mutators
 
-// All the memory that mutators have had or may take. It rises only when the collector frees some.
+// All the memory that mutators have had or may take. It rises when memory is freed or the heap
+// grows.
 static double supplied_bytes(const allocator_status *status) {
   return (double)status->allocated_bytes + (double)status->available_bytes;
+}
+
+// A mutator reads the count before the cost. So a delay from an old cost always has an old count.
+static void waive_delays(void) {
+  pacer.page_cost_ns = pacer.next_allocation_ns = 0;
+  pacer.waivers++;
 }
 
 static void expect(const allocator_status *status, outlook next) {
   next.set_ns = gc_now_ns();
   next.supplied_bytes = supplied_bytes(status);
   pacer.outlook = next;
-  pacer.next_allocation_ns = next.set_ns; // The delays so far were for the last outlook.
+  waive_delays();
 }
 
 static void expect_marking(const allocator_status *status) {
@@ -184,10 +190,11 @@ static double lasting_rate(const allocator_status *status, uint64_t now_ns, doub
   return fmin(available / wait_ns, total / (wait_ns + next->onward_ns));
 }
 
-// In bytes per nanosecond. Caution here is one mean error, and not the whole margin: a delay costs
-// the mutators at once, while a rate that proves too high is corrected at every page. Caution may
-// take no more from mutators than their utilization goal allows. They lose more only if memory
-// would run out even on time and with the best yield.
+// In bytes per nanosecond. The cautious rate allows for a marking that is late by one mean error.
+// It does not use the whole margin, because a delay costs the mutators at once, while a rate that
+// proves too high is corrected at every page. The cautious rate may not hold mutators below their
+// utilization goal. Only the hopeful rate may, which assumes a marking that is on time and has the
+// best yield.
 static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
   double cautious =
       lasting_rate(status, now_ns, 1 + pacer.mean_error, pacer.outlook.incoming_bytes);
@@ -206,8 +213,8 @@ static uint64_t delay_for_page(uint64_t now_ns) {
   return next_ns < now_ns + MIN_DELAY_NS ? 0 : next_ns - now_ns;
 }
 
-bool pacer_is_delaying(void) {
-  return pacer.next_allocation_ns > gc_now_ns();
+uint64_t pacer_waivers(void) {
+  return pacer.waivers;
 }
 
 uint64_t pacer_late_cycle(void) {
@@ -239,13 +246,15 @@ static bool review(size_t bytes, const allocator_status *status, bool forces_cyc
   return pacer.is_requested = true;
 }
 
-// No mutator waits for the lock. If another thread has it, the latest allowed rate will do.
+// An allocation never waits for the lock. If another thread has it, the latest allowed rate will
+// do.
 pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool forces_cycle) {
   pace advice = {0};
   if (pthread_mutex_trylock(&pacer.lock) == 0) {
     advice.should_start_cycle = review(bytes, status, forces_cycle);
     pthread_mutex_unlock(&pacer.lock);
   }
+  advice.waivers = pacer.waivers;
   advice.delay_ns = delay_for_page(gc_now_ns());
   return advice;
 }
@@ -329,7 +338,7 @@ double pacer_survivor_lifetime(young_survival found, double old_bytes) {
   return lifetime;
 }
 
-// Only the young cycle's own thread writes the count.
+// No lock: only the young cycle's own thread writes `allocated_in_interval`.
 bool pacer_has_found_most_alive(young_survival found) {
   return found.all_bytes - found.repeat_bytes > pacer.allocated_in_interval / 2;
 }
@@ -347,7 +356,8 @@ static void learn_from_marking(double live_bytes) {
 void pacer_end_young_marking(young_outcome outcome) {
   allocator_status status = allocator_report();
   pthread_mutex_lock(&pacer.lock);
-  learn_from_marking((double)outcome.live_bytes);
+  // The child of a fork may finish a marking long after its parent began it.
+  if (pacer.is_running) learn_from_marking((double)outcome.live_bytes);
   pacer.promoted_bytes = (double)outcome.promoted_bytes;
   pacer.young_live_bytes = (double)(outcome.live_bytes - outcome.promoted_bytes);
   double promotion_ns = pacer.promoted_bytes * cost_ns_per_byte(COST_OF_PROMOTION);
@@ -364,6 +374,6 @@ void pacer_end_young(size_t reclaimed_bytes) {
   pthread_mutex_lock(&pacer.lock);
   pacer.yield = fmin((double)reclaimed_bytes / ((double)pacer.allocated_in_interval + 1), 1);
   pacer.is_running = false;
-  pacer.next_allocation_ns = 0;
+  waive_delays();
   pthread_mutex_unlock(&pacer.lock);
 }

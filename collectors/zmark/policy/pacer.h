@@ -15,13 +15,17 @@ void pacer_reset_after_fork(void);
 // delay is taken in several sleeps, because the marking that it waits for may end early.
 enum { MIN_DELAY_NS = 100000, SLEEP_NS = 1000000, MAX_DELAY_NS = 100 * SLEEP_NS };
 
+// A cycle's wake-ups, pauses and handshakes. On a busy machine one of them waits for a time slice.
+static const double FIXED_CYCLE_NS = 1e6;
+
 // A mutator has taken a page. With `forces_cycle`, a young cycle is due unless one is under way.
 pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool forces_cycle);
 
-// Ask between sleeps. When it is false, a mutator may skip the rest of its delay.
-bool pacer_is_delaying(void);
+// How often the pacer has waived all delays, because its outlook changed or the cycle ended.
+uint64_t pacer_waivers(void);
 
-// Zero unless a young cycle is running and overdue. Otherwise a number that names that cycle.
+// Zero unless a young cycle has run for longer than its marking should take. Otherwise a number
+// that names that cycle.
 uint64_t pacer_late_cycle(void);
 
 // A mutator has been delayed or stalled. That time does not count towards the allocation rate.

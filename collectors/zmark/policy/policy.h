@@ -9,6 +9,7 @@
 typedef struct pace {
   bool should_start_cycle;
   uint64_t delay_ns; // How long the mutator should sleep.
+  uint64_t waivers;  // The mutator may stop sleeping once pacer_waivers() differs from this.
 } pace;
 
 // What a young marking found, in live bytes.
