@@ -86,6 +86,23 @@ endef
 $(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
   $(eval $(call variant_variables,$(collector),$(variant)))))
 
+# Variants with the same fast paths share the objects of workloads and tests, which are most of the
+# build. Fast paths are known to be the same if two variants have equal settings, and each
+# fast_paths.h does nothing but include the same headers of collectors/common.
+SHARED_INCLUDES := $(shell awk -F'"' 'FNR == 1 { split(FILENAME, path, "/"); name = path[2] } \
+  /^.include "\.\.\/common\// { headers[name] = headers[name] $$2; next } \
+  !/^(\/\/|$$)/ { has_own[name] } \
+  END { for (name in headers) if (!(name in has_own)) print name "=" headers[name] }' \
+  collectors/*/fast_paths.h)
+shared_includes_of = $(patsubst $(1)=%,%,$(filter $(1)=%,$(SHARED_INCLUDES)))
+$(foreach collector,$(COLLECTORS),$(foreach variant,$(call variants_of,$(collector)), \
+  $(eval $(variant)_KEY := $(if $($(variant)_FLAGS),$(variant),$(or \
+    $(addsuffix $(call slot_bits_of,$(variant)),$(call shared_includes_of,$(collector))),$(variant))))))
+# The variant whose objects a variant uses: the first with the same fast paths.
+lender_of = $(or $(firstword $(foreach other,$(VARIANTS),$(if $(filter $($(1)_KEY),$($(other)_KEY)),$(other)))),$(1))
+LINKED_LENDERS := $(sort $(foreach variant,$(LINKED_VARIANTS),$(call lender_of,$(variant))))
+LENDINGS := $(foreach variant,$(LINKED_VARIANTS),$(variant)=$(call lender_of,$(variant)))
+
 # Links the prerequisites into one object, and makes its unexported symbols local.
 MERGE_OBJECTS = $(LD) -r $^ -o $@ && $(OBJCOPY) --localize-hidden $@
 
@@ -114,16 +131,17 @@ $(eval $(call object_rules,$(BUILD),))
 
 GCLAB_OBJECTS := $(call objects,shared,$(HARNESS_SOURCES)) $(RUNTIME_OBJECTS) \
                  $(LINKED_VARIANTS:%=$(BUILD)/%.o) \
-                 $(foreach variant,$(LINKED_VARIANTS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
+                 $(foreach variant,$(LINKED_LENDERS),$(call objects,$(variant),$(WORKLOAD_SOURCES)))
 
 # What a results folder records of the build. It is made again whenever any other part is.
 c_string = '"$(subst ','\'',$(subst ",\",$(subst \,\\,$(strip $(1)))))"'
+COMMA := ,
 BUILD_RECORD := $(BUILD)/shared/harness/base/build.o
 COMMIT := $(shell scripts/source-commit)
 
 # A new commit or a deleted source makes no object newer, so a file holds both, and is written again
 # when they change.
-BUILD_STATE := $(strip $(COMMIT) $(GCLAB_OBJECTS))
+BUILD_STATE := $(strip $(COMMIT) $(LENDINGS) $(GCLAB_OBJECTS))
 BUILD_STATE_FILE := $(BUILD)/state.txt
 ifneq ($(file < $(BUILD_STATE_FILE)),$(BUILD_STATE))
 .PHONY: $(BUILD_STATE_FILE)
@@ -137,7 +155,7 @@ $(BUILD_RECORD): harness/base/build.c $(BUILD_STATE_FILE) $(filter-out $(BUILD_R
 	$(COMPILE) -DBUILD_COMMIT=$(call c_string,$(COMMIT)) \
 	  -DBUILD_COMPILER=$(call c_string,$(shell $(CC) --version | head -n 1)) \
 	  -DBUILD_FLAGS=$(call c_string,$(MACHINE_FLAGS) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
-	  -c $< -o $@
+	  -DBUILD_LENDINGS='$(foreach pair,$(LENDINGS),{"$(subst =,"$(COMMA) ",$(pair))"},)' -c $< -o $@
 
 $(BUILD)/gclab: $(GCLAB_OBJECTS)
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@

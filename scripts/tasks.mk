@@ -70,7 +70,7 @@ test-harness: $(BUILD)/tests/harness
 	$<
 
 # gclab with one more workload, which fails on request.
-$(BUILD)/gclab-faulty: $(GCLAB_OBJECTS) $(LINKED_VARIANTS:%=$(BUILD)/%/tests/cli/faulty.o) | $(BUILD)/scripts
+$(BUILD)/gclab-faulty: $(GCLAB_OBJECTS) $(LINKED_LENDERS:%=$(BUILD)/%/tests/cli/faulty.o) | $(BUILD)/scripts
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@
 
 test-python: all $(BUILD)/gclab-faulty

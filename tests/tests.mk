@@ -32,9 +32,12 @@ $(BUILD)/tests/shared: $(call checked_objects,shared,$(wildcard tests/runtime/*.
 # variant is among $(3), which is by default the tested ones.
 add_test_program = $(eval $(if $(filter $(2),$(or $(3),$(TESTED_VARIANTS))),TEST,OTHER)_PROGRAMS += $(1))
 
+# A collector's own tests include its headers, so only the tests that all collectors take are shared.
+test_lender = $(if $(filter $(COLLECTOR_FOLDERS),$(notdir $(2))),$(1),$(call lender_of,$(1)))
+
 # $(1) is a program, $(2) a variant, $(3) the folder of sources and $(4) more libraries.
 define test_program
-$(1): $(call checked_objects,$(2),$(wildcard $(3)/*.c) $(TEST_SUPPORT)) $(CHECKED_RUNTIME) \
+$(1): $(call checked_objects,$(call test_lender,$(2),$(3)),$(wildcard $(3)/*.c) $(TEST_SUPPORT)) $(CHECKED_RUNTIME) \
       $(call variant_objects,$(CHECKED),$(2))
 	@mkdir -p $$(@D)
 	$$(LINK) $$^ $(4) $($(2)_LIBS) $$(RUNTIME_LIBS) -o $$@

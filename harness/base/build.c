@@ -4,6 +4,7 @@
 #include "harness/base/process.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #define BUILD_COMMIT ""
 #define BUILD_COMPILER ""
 #define BUILD_FLAGS ""
+#define BUILD_LENDINGS
 #endif
 
 static json_t *text_or_null(const char *text) {
@@ -36,4 +38,13 @@ json_t *build_describe(const char *jdk) {
   return json_pack("{s:o, s:o, s:o, s:o, s:o}", "id", digest_of_program(), "commit",
                    text_or_null(BUILD_COMMIT), "compiler", text_or_null(BUILD_COMPILER), "flags",
                    text_or_null(BUILD_FLAGS), "jdk", text_or_null(jdk));
+}
+
+const char *build_workloads_variant(const char *variant) {
+  static const struct lending {
+    const char *borrower, *lender;
+  } lendings[] = {BUILD_LENDINGS{NULL, NULL}};
+  for (const struct lending *each = lendings; each->borrower; each++)
+    if (strcmp(each->borrower, variant) == 0) return each->lender;
+  return variant;
 }

@@ -7,4 +7,7 @@
 // The "build" of plan.json. `jdk` may be null.
 json_t *build_describe(const char *jdk);
 
+// The variant that this variant's workloads were compiled for. It has the same fast paths.
+const char *build_workloads_variant(const char *variant);
+
 #endif

@@ -1,5 +1,6 @@
 #include "harness/run/measure.h"
 
+#include "harness/base/build.h"
 #include "harness/run/mutators.h"
 #include "harness/run/record.h"
 
@@ -108,7 +109,8 @@ static json_t *read_node_shares(void) {
 
 static json_t *run_on_heap(measurement *run) {
   mutator_team *team = &run->team;
-  team->code = workload_find(team->config->workload->name, gc_heap_variant());
+  team->code =
+      workload_find(team->config->workload->name, build_workloads_variant(gc_heap_variant()));
   gc_error refusal = {0};
   bool started = gc_host_start(team->meeting.parties, mutator_main, team, &refusal);
   gc_heap_stats stats = gc_heap_statistics();

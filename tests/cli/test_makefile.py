@@ -67,3 +67,15 @@ def test_lint_runs_the_one_llvm_version_that_it_installs(tmp_path: Path) -> None
     assert len(tools) == 2 and tools <= set(packages.split())
     (version,) = {tool.rpartition("-")[2] for tool in tools}
     assert version.isdigit()
+
+
+def test_variants_share_workloads_only_if_their_fast_paths_are_the_same(tmp_path: Path) -> None:
+    show = "show: ; @$(foreach v,$(VARIANTS),echo $v $(call lender_of,$v) $($v_DEFINES);)"
+    rows = [line.split() for line in make(tmp_path, "--eval", show, "show").output.splitlines()]
+    texts = {}
+    for variant, _, *defines in rows:
+        command = ["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/include", *defines]
+        texts[variant] = call([*command, ROOT / "include/gclab/gclab.h"]).output
+    assert any(variant != lender for variant, lender, *_ in rows)
+    for variant, lender, *_ in rows:
+        assert "gc_hook_store" in texts[variant] and texts[variant] == texts[lender]

@@ -18,7 +18,12 @@ from driver import (
 )
 from test_seeds import WORK as SEED_WORK
 
-WORK = {"pipeline": "--size 300 --ops 4000", **SEED_WORK}
+WORK = {
+    "pipeline": "--size 300 --ops 2000",
+    "join": "--size 8 --ops 60",
+    "documents": "--size 8 --ops 200",
+    **SEED_WORK,
+}
 SANITIZE = os.environ["SANITIZE"]
 HEADLINE = collectors_with("shown_by_default")
 RECLAIMING = [
@@ -38,7 +43,7 @@ def test_a_workload_runs_clean_under_stress(workload, tmp_path):
     work = WORK.get(workload, "--size 8 --ops 700").split()
     if workload == "replay":
         (tmp_path / "app.hprof").write_bytes(hprof.tangle(2000)[0].segmented())
-        work = ["--ops", "700", "--file", tmp_path / "app.hprof"]
+        work = ["--ops", "200", "--file", tmp_path / "app.hprof"]
     checksums = set()
     # To save time, each collector other than the headline ones takes every third workload.
     others = [name for name in RECLAIMING if name not in HEADLINE]

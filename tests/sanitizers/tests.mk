@@ -26,6 +26,9 @@ endif
 export UBSAN_OPTIONS ?= print_stacktrace=1
 export TSAN_OPTIONS ?= halt_on_error=1 atexit_sleep_ms=0
 
+# The workloads get small inputs here, so optimizing them would take longer than it saves.
+$(foreach variant,$(VARIANTS),$(BUILD)/$(variant)/workloads/%.o): override CFLAGS += -O0
+
 # A step takes far longer here. The verifier runs in pauses, where nothing races.
 MODEL_SEEDS = 3 4
 MODEL_SETTINGS = steps=30000 $(if $(findstring thread,$(SANITIZE)),verify=off)
