@@ -1,4 +1,4 @@
-"""Prints how far more workers could speed up each kind of pause, from the task times in traces.
+"""Prints how far more workers could speed up each kind of collection, from task times in traces.
 
     parallelism.py TRACE.json...      as written by `gclab run --trace`
 
@@ -8,13 +8,19 @@
 
 A step that steals work adds no task to the critical path, because its long tasks share their work.
 Its true limit is the depth of the object graph, which task times do not show.
+
+A concurrent collector gets a row for each generation's cycles too. Their concurrent phases take the
+place of a pause, and workers share the work of every task but the scan of a stack.
 """
 
 import json
 import sys
 from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+
+GENERATIONS = ("young", "old")
 
 
 @dataclass(frozen=True, order=True)
@@ -26,7 +32,7 @@ class Slice:
 
 @dataclass
 class Totals:
-    pauses: int = 0
+    count: int = 0
     serial: float = 0
     work: float = 0
     critical_path: float = 0
@@ -47,7 +53,7 @@ def covered_time(ordered: list[Slice]) -> float:
 
 def add_pause(totals: Totals, pause: Slice, steps: list[Slice], tasks: list[Slice]) -> None:
     serial = pause.end - pause.start - covered_time(tasks)
-    totals.pauses += 1
+    totals.count += 1
     totals.serial += serial
     totals.work += serial + sum(task.end - task.start for task in tasks)
     totals.critical_path += serial
@@ -57,29 +63,53 @@ def add_pause(totals: Totals, pause: Slice, steps: list[Slice], tasks: list[Slic
             totals.critical_path += max((task.end - task.start for task in own), default=0)
 
 
-def totals_by_pause(trace: Path) -> dict[str, Totals]:
-    slices: dict[str, list[Slice]] = {"pause": [], "step": [], "task": []}
+def add_phase(totals: Totals, phase: Slice, tasks: list[Slice]) -> None:
+    serial = phase.end - phase.start - covered_time(tasks)
+    totals.count += phase.name.endswith("select")  # Each cycle has one.
+    totals.serial += serial
+    totals.work += serial + sum(task.end - task.start for task in tasks)
+    unshared = (task.end - task.start for task in tasks if task.name in ("stacks", "callbacks"))
+    totals.critical_path += serial + max(unshared, default=0)
+
+
+def read_slices(trace: Path) -> dict[tuple[str, str], list[Slice]]:
+    """In order of time, by their kind and by the generation of their track, which may be empty."""
+    generations: dict[int, str] = {}
+    slices: dict[tuple[str, str], list[Slice]] = defaultdict(list)
     for event in json.loads(trace.read_text())["traceEvents"]:
+        if event.get("name") == "thread_name":
+            first_word = event["args"]["name"].split()[0]
+            generations[event["tid"]] = first_word if first_word in GENERATIONS else ""
         # The time of a barrier is spent waiting for other tasks.
-        if event.get("cat") in slices and event["name"] not in ("wait", "ready to trace"):
-            start = event["ts"]
-            slices[event["cat"]].append(Slice(start, start + event["dur"], event["name"]))
-    pauses, steps, tasks = (sorted(slices[kind]) for kind in ("pause", "step", "task"))
-    totals: dict[str, Totals] = {}
-    for pause in pauses:
-        add_pause(totals.setdefault(pause.name, Totals()), pause, within(pause, steps),
-                  within(pause, tasks))
-    return totals
+        elif "dur" in event and event["name"] not in ("wait", "ready to trace"):
+            key = event["cat"], generations.get(event.get("tid"), "")
+            slices[key].append(Slice(event["ts"], event["ts"] + event["dur"], event["name"]))
+    for each in slices.values():
+        each.sort()
+    return slices
+
+
+def totals_by_kind(trace: Path) -> dict[str, Totals]:
+    slices = read_slices(trace)
+    totals: dict[str, Totals] = defaultdict(Totals)
+    for pause in slices["pause", ""]:
+        add_pause(totals[pause.name], pause, within(pause, slices["step", ""]),
+                  within(pause, slices["task", ""]))
+    for generation in GENERATIONS:
+        for phase in slices["phase", generation]:
+            add_phase(totals[f"{generation} cycle"], phase,
+                      within(phase, slices["task", generation]))
+    return {name: each for name, each in totals.items() if each.count > 0}
 
 
 def main(traces: list[str]) -> None:
-    print("| Trace | Pause | Count | Work, ms | Serial share | Critical path, ms | Bound |")
+    print("| Trace | Kind | Count | Work, ms | Serial share | Critical path, ms | Bound |")
     print("|---|---|---|---|---|---|---|")
     for trace in map(Path, traces):
-        for name, each in sorted(totals_by_pause(trace).items()):
-            print(f"| `{trace.stem}` | {name} | {each.pauses} "
-                  f"| {each.work / each.pauses / 1e3:.2f} | {each.serial / each.work:.1%} "
-                  f"| {each.critical_path / each.pauses / 1e3:.3f} "
+        for name, each in sorted(totals_by_kind(trace).items()):
+            print(f"| `{trace.stem}` | {name} | {each.count} "
+                  f"| {each.work / each.count / 1e3:.2f} | {each.serial / each.work:.1%} "
+                  f"| {each.critical_path / each.count / 1e3:.3f} "
                   f"| {each.work / each.critical_path:.0f}× |")
 
 
