@@ -37,4 +37,5 @@ def test_a_concurrent_cycle_counts_only_the_tasks_of_its_own_generation(tmp_path
     trace = tmp_path / "made_up.json"
     trace.write_text(json.dumps({"traceEvents": events}))
     table = subprocess.run([sys.executable, SCRIPT, trace], capture_output=True, text=True).stdout
-    assert table.splitlines()[2:] == ["| `made_up` | young cycle | 1 | 20.00 | 10.0% | 5.000 | 4× |"]
+    (row,) = table.splitlines()[2:]
+    assert row == "| `made_up` | young cycle | 1 | 20.00 | 10.0% | 5.000 | 4× |"
