@@ -3,7 +3,7 @@
 // byte still free at its start is one that the cycle does not get back.
 //
 // If the collector falls behind even so, short sleeps hold the mutators to a rate at which the free
-// memory lasts. That spreads the shortfall over time, where a stall would pile it up at the end.
+// memory lasts. That spreads the shortfall over time, where a stall would put it all at the end.
 //
 // R, T and the usual error in predicting T are all measured.
 #include "collectors/zmark/policy/pacer.h"
@@ -204,10 +204,10 @@ static double allowed_rate(const allocator_status *status, uint64_t now_ns) {
 
 // A token bucket that all mutators share. Each page moves a virtual clock on, and its mutator
 // sleeps until the real clock catches up. The bucket saves up at most one sleep's worth.
-static uint64_t delay_for_page(uint64_t now_ns) {
+static uint64_t delay_for_page(void) {
   uint64_t cost_ns = pacer.page_cost_ns;
   if (cost_ns == 0) return 0;
-  uint64_t seen = pacer.next_allocation_ns, next_ns;
+  uint64_t now_ns = gc_now_ns(), seen = pacer.next_allocation_ns, next_ns;
   do next_ns = (seen + SLEEP_NS > now_ns ? seen : now_ns - SLEEP_NS) + cost_ns;
   while (!atomic_compare_exchange_weak(&pacer.next_allocation_ns, &seen, next_ns));
   return next_ns < now_ns + MIN_DELAY_NS ? 0 : next_ns - now_ns;
@@ -255,7 +255,7 @@ pace pacer_note_allocation(size_t bytes, const allocator_status *status, bool fo
     pthread_mutex_unlock(&pacer.lock);
   }
   advice.waivers = pacer.waivers;
-  advice.delay_ns = delay_for_page(gc_now_ns());
+  advice.delay_ns = delay_for_page();
   return advice;
 }
 
