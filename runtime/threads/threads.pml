@@ -1,5 +1,5 @@
 // A Spin model of safepoints and handshakes: threads.c. Each inline stands for the C function of
-// its name.
+// its name, which may have the prefix `threads_` there.
 //
 // Mutators attach, poll, block, ask for pauses, give way and detach, in any order and for as long
 // as they like. Beside them two of a collector's threads ask for pauses and handshakes. An `atomic`

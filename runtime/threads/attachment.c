@@ -1,0 +1,122 @@
+// Attaching and detaching threads, and dropping the roots of a thread whose stack is unwound.
+#include "runtime/allocation.h"
+#include "runtime/platform/cpu.h"
+#include "runtime/platform/memory_limits.h"
+#include "runtime/platform/topology.h"
+#include "runtime/threads/cancellation.h"
+#include "runtime/threads/roots.h"
+#include "runtime/threads/state.h"
+
+#include <stdlib.h>
+
+// A thread that ended attached would hold up every later pause.
+static void detach_ending_thread(void *own) {
+  mutator *self = own;
+  gc_tls_set(GC_TLS_MUTATOR, self); // The keys' own destructors may have run.
+  gc_thread_detach();
+}
+
+static pthread_key_t attached_key;
+static bool has_attached_key;
+
+static void create_attached_key(void) {
+  has_attached_key = pthread_key_create(&attached_key, detach_ending_thread) == 0;
+}
+
+static void detach_at_thread_exit(mutator *self) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, create_attached_key);
+  if (has_attached_key) pthread_setspecific(attached_key, self);
+}
+
+bool gc_thread_attach(gc_error *error) {
+  if (!the_heap.collector) return gc_fail(error, GC_BAD_INPUT, "there is no heap to attach to");
+  if (mutator_current()) return gc_fail(error, GC_BAD_INPUT, "this thread is already attached");
+  if (!gc_tls_reserve())
+    return gc_fail(error, GC_ERROR, "the system has no memory for a thread's keys");
+  DEFER_CANCELLATION();
+  // On cache lines of its own, since the thread writes to it at every allocation.
+  mutator *self = aligned_alloc(CACHE_LINE, gc_align_up(sizeof *self, CACHE_LINE));
+  if (!self) return memory_refuse(error, "another mutator", sizeof *self);
+
+  threads_take_ticket_and_both_locks();
+  *self = (mutator){.id = the_threads.next_id++, .next = the_threads.first};
+  if (the_heap.collector->attach && !the_heap.collector->attach(self, error)) {
+    threads_serve_ticket();
+    pthread_mutex_unlock(&the_threads.lock);
+    pthread_mutex_unlock(&the_threads.membership);
+    free(self);
+    return false;
+  }
+  the_threads.first = self;
+  the_threads.count++;
+  pthread_mutex_unlock(&the_threads.membership);
+  gc_tls_set(GC_TLS_MUTATOR, self);
+  threads_start_running_and_unlock(self);
+  topology_bind_mutator(self->id);
+  detach_at_thread_exit(self);
+  return true;
+}
+
+static void drop_roots(mutator *self, bool with_callbacks) {
+  self->fast.frame = NULL;
+  if (with_callbacks) roots_remove_thread_callbacks(self);
+}
+
+// Ends with the thread stopped and both locks held, so no collector can be reading its roots. A
+// running thread drops them before it stops, because they may have been unwound already.
+static void drop_roots_and_take_both_locks(mutator *self, bool with_callbacks) {
+  if (self->is_running) {
+    drop_roots(self, with_callbacks);
+    threads_block(self);
+  }
+  threads_take_ticket_and_both_locks();
+  drop_roots(self, with_callbacks);
+  __atomic_store_n(&self->fast.watermark, NULL, __ATOMIC_RELAXED);
+}
+
+static mutator *mutator_outside_pause(const char *caller) {
+  mutator *self = mutator_attached(caller);
+  return self->blocking_depth > 0 ? self : mutator_running(caller);
+}
+
+void threads_remove_mutator(mutator *leaving) {
+  mutator_retire_tlab(leaving);
+  if (the_heap.collector->detach) the_heap.collector->detach(leaving);
+  mutator **link = &the_threads.first;
+  while (*link != leaving) link = &(*link)->next;
+  *link = leaving->next;
+  the_threads.count--;
+}
+
+void gc_thread_detach(void) {
+  mutator *self = mutator_outside_pause(__func__);
+  DEFER_CANCELLATION();
+  threads_remove_cancel_handler(self);
+  drop_roots_and_take_both_locks(self, true);
+  threads_remove_mutator(self);
+  topology_unbind_mutator();
+  threads_serve_ticket();
+  pthread_mutex_unlock(&the_threads.lock);
+  pthread_mutex_unlock(&the_threads.membership);
+
+  detach_at_thread_exit(NULL);
+  gc_tls_set(GC_TLS_MUTATOR, NULL);
+  free(self);
+}
+
+void threads_abandon_roots(mutator *self, bool with_callbacks) {
+  DEFER_CANCELLATION();
+  drop_roots_and_take_both_locks(self, with_callbacks);
+  pthread_mutex_unlock(&the_threads.membership);
+  if (self->blocking_depth == 0) {
+    threads_start_running_and_unlock(self);
+  } else {
+    threads_serve_ticket();
+    pthread_mutex_unlock(&the_threads.lock);
+  }
+}
+
+void gc_frames_abandon(void) {
+  threads_abandon_roots(mutator_outside_pause(__func__), false);
+}
