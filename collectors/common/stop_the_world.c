@@ -13,6 +13,7 @@ static struct skeleton {
   const collection_policy *policy;
   size_t used_limit; // The policy wants a collection before used_bytes passes this.
   size_t used_after_full;
+  size_t needed_bytes;          // By the request that the latest full collection was for.
   uint64_t end_ns, full_end_ns; // Of the latest collection, and of the latest full one.
   uint64_t verifying_ns; // Before the collection that is under way. No policy is charged for it.
   // The latest pause that found no room for a request of `bytes`, and the latest that found the
@@ -100,6 +101,7 @@ static void collect_full(const pause_job *asked, collection_scope scope) {
   uint64_t start_ns = gc_now_ns();
   size_t used_before = steps->used_bytes();
   bool is_last_resort = scope == COLLECT_LAST_RESORT;
+  skeleton.needed_bytes = asked->request.bytes;
   heap_report_live(is_last_resort && steps->collect_last_resort ? steps->collect_last_resort()
                                                                 : steps->collect_full());
   uint64_t end_ns = gc_now_ns();
@@ -113,6 +115,10 @@ static void collect_full(const pause_job *asked, collection_scope scope) {
   skeleton.full_end_ns = end_ns;
   end_collection(scope, used_before);
   event_end_cycle(NULL, GC_CYCLE_FULL, "full", start_ns, used_before, steps->used_bytes());
+}
+
+size_t stop_the_world_needed_bytes(void) {
+  return skeleton.needed_bytes;
 }
 
 static bool grant(pause_job *asked) {

@@ -65,6 +65,9 @@ typedef struct stop_the_world_steps {
 // Call it at the end of `create`.
 void stop_the_world_start(stop_the_world_steps steps);
 
+// For a step of a full collection: the size of the request that is waiting for it, or zero.
+size_t stop_the_world_needed_bytes(void);
+
 gc_span stop_the_world_allocate(mutator *self, gc_request request);
 void stop_the_world_collect(mutator *self);
 

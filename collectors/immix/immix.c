@@ -129,14 +129,27 @@ static size_t collect_full(void) {
   return immix_sweep(true);
 }
 
-// Each evacuation is limited by the free blocks, and leaves more of them for the next.
+// A large object cannot use holes, however much of the heap they are.
+static bool lacks_blocks_for_large_request(void) {
+  gc_request request = {.bytes = stop_the_world_needed_bytes()};
+  return large_objects_accept(&immix.large, request) && request.bytes > spare_bytes();
+}
+
+// Each evacuation is limited by the free blocks, and leaves more of them for the next. While a
+// large request does not fit, any gain is worth another evacuation. Otherwise only a good gain is.
+static bool should_evacuate_again(size_t free_before) {
+  size_t free_now = region_space_free_bytes(regions);
+  if (lacks_blocks_for_large_request()) return free_now > free_before;
+  return is_fragmented() && free_now > free_before + free_before / 8;
+}
+
 static size_t collect_last_resort(void) {
-  size_t free_bytes, live_bytes;
+  size_t free_before, live_bytes;
   do {
-    free_bytes = region_space_free_bytes(regions);
+    free_before = region_space_free_bytes(regions);
     trace_whole_heap(true);
     live_bytes = immix_sweep(true);
-  } while (is_fragmented() && region_space_free_bytes(regions) > free_bytes + free_bytes / 8);
+  } while (should_evacuate_again(free_before));
   return live_bytes;
 }
 

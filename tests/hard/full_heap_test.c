@@ -103,6 +103,23 @@ Test(full_heap, a_large_object_among_large_ones_succeeds_if_it_can_fit_and_else_
   request_among((256 << 10) - 16);
 }
 
+// Every third run of 2 KiB dies. Small objects can use such holes, so nothing seems to be wasted,
+// but the large object needs nearly all of them joined together.
+Test(full_heap, a_large_object_gets_the_memory_of_holes_that_small_ones_could_use) {
+  ONLY_WITH(GC_MOVES_OBJECTS);
+  enum { CELL_BYTES = 128, CELLS_IN_RUN = 16 };
+  TEST_HEAP("heap=32M");
+  gc_handle *list = gc_handle_new(NULL), *dropped = gc_handle_new(NULL);
+  uint64_t kept = 0;
+  for (size_t i = 0; i < 30 * MIB / CELL_BYTES; i++)
+    cr_assert(i / CELLS_IN_RUN % 3 ? list_grow(list, CELL_BYTES - 16, kept++)
+                                   : list_grow(dropped, CELL_BYTES - 16, 0));
+  gc_handle_free(dropped);
+  cr_assert_not_null(gc_allocate(0, promised_bytes(10 * MIB), 0));
+  cr_assert_eq(list_sum(list), sum_below(kept));
+  test_heap_close();
+}
+
 Test(full_heap, an_object_larger_than_the_heap_fails_once_without_a_collection) {
   TEST_HEAP("heap=8M");
   size_t heap_bytes = gc_heap_statistics().heap_bytes;
