@@ -30,15 +30,17 @@ LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
 OBJCOPY ?= objcopy
 
 RUNTIME_LIBS := -lhwloc -lnuma -lm -ldl
-# Sanitizers bring their own allocator.
-HARNESS_LIBS := -ljansson -linih -lz $(if $(SANITIZE),,-ljemalloc)
+# Sanitizers bring their own allocator. A workload's generated code is loaded at run time, and links to
+# what the command exports.
+HARNESS_LIBS := -rdynamic -ljansson -linih -lz -lgmp $(if $(SANITIZE),,-ljemalloc)
 
 objects = $(patsubst %.c,$(BUILD)/$(1)/%.o,$(2))
 
 RUNTIME_SOURCES := $(wildcard tls/*.c runtime/*.c runtime/*/*.c)
 PART_SOURCES := $(wildcard collectors/common/*.c collectors/common/*/*.c)
 # The sources in a folder of workloads/ are parts of one workload that need no fast paths.
-HARNESS_SOURCES := $(wildcard harness/*.c harness/*/*.c workloads/*/*.c) workloads/registry.c
+HARNESS_SOURCES := $(wildcard harness/*.c harness/*/*.c workloads/*/*.c workloads/*/*/*.c) \
+                   workloads/registry.c
 WORKLOAD_SOURCES := $(filter-out workloads/registry.c,$(wildcard workloads/*.c))
 COLLECTOR_FOLDERS := $(patsubst collectors/%/fast_paths.h,%,$(wildcard collectors/*/fast_paths.h))
 RUNTIME_OBJECTS := $(call objects,shared,$(RUNTIME_SOURCES))
@@ -156,6 +158,8 @@ $(BUILD_RECORD): harness/base/build.c $(BUILD_STATE_FILE) $(filter-out $(BUILD_R
 	  -DBUILD_COMPILER=$(call c_string,$(shell $(CC) --version | head -n 1)) \
 	  -DBUILD_FLAGS=$(call c_string,$(MACHINE_FLAGS) $(SANITIZE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)) \
 	  -DBUILD_LENDINGS='$(foreach pair,$(LENDINGS),{"$(subst =,"$(COMMA) ",$(pair))"},)' -c $< -o $@
+
+include scripts/embedded.mk
 
 $(BUILD)/gclab: $(GCLAB_OBJECTS)
 	$(LINK) $^ $(HARNESS_LIBS) $(RUNTIME_LIBS) -o $@

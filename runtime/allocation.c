@@ -1,6 +1,7 @@
 #include "runtime/allocation.h"
 
 #include "runtime/assertion.h"
+#include "runtime/measured_run.h"
 #include "runtime/platform/cpu.h"
 #include "runtime/threads/cancellation.h"
 #include "runtime/threads/fork.h"
@@ -114,6 +115,7 @@ GC_INLINE gc_object *allocate(mutator *self, gc_kind kind, uint16_t tag, size_t 
   char *start = !is_pinned && belongs_in_tlab(self, bytes) ? allocate_in_tlab(self, bytes)
                                                            : allocate_outside_tlab(self, alone);
   if (!start) {
+    measured_run_note_full_heap(bytes);
     threads_give_way(); // The program may try again at once.
     if (self->on_full_heap) self->on_full_heap(bytes, self->full_heap_context);
     return NULL;

@@ -1,6 +1,7 @@
 #include "runtime/events.h"
 
 #include "runtime/heap.h"
+#include "runtime/measured_run.h"
 #include "runtime/periodic.h"
 #include "runtime/sizing.h"
 #include "runtime/threads/cancellation.h"
@@ -29,6 +30,7 @@ void event_emit(const gc_event *event) {
   if (event->kind == GC_EVENT_CYCLE &&
       (event->cycle_kind == GC_CYCLE_FULL || event->cycle_kind == GC_CYCLE_MAJOR_OLD))
     periodic_note_full_collection(event->start_ns, event->end_ns);
+  measured_run_note_event(event);
   if (!the_heap.config.on_event) return;
   DEFER_CANCELLATION();
   pthread_mutex_lock(&listener_lock);

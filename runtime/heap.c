@@ -2,6 +2,7 @@
 
 #include "runtime/background.h"
 #include "runtime/error.h"
+#include "runtime/measured_run.h"
 #include "runtime/platform/memory.h"
 #include "runtime/platform/placement.h"
 #include "runtime/platform/topology.h"
@@ -147,7 +148,7 @@ static void destroy_heap(void) {
 }
 
 static bool create_heap(const gc_heap_config *config, gc_error *error) {
-  if (!check_config(config, error) || !variant_claims_agree(error)) return false;
+  if (!variant_claims_agree(error)) return false;
   gc_options *options = config->options;
   if (!topology_load_for_heap(options, error)) return false;
   gc_options_default_to(options, "gc_threads", topology_usable_cpus());
@@ -177,11 +178,13 @@ static bool create_heap(const gc_heap_config *config, gc_error *error) {
 }
 
 bool gc_heap_create(const gc_heap_config *config, gc_error *error) {
-  if (!heap_is_absent(error)) return false;
+  if (!heap_is_absent(error) || !check_config(config, error)) return false;
   DEFER_CANCELLATION();
   fork_hold_off();
-  bool is_created = create_heap(config, error);
+  gc_heap_config chosen = *config;
+  bool is_created = measured_run_configure(&chosen, error) && create_heap(&chosen, error);
   fork_allow();
+  measured_run_note_creation(is_created ? NULL : error);
   return is_created;
 }
 
@@ -189,6 +192,7 @@ void gc_heap_destroy(void) {
   if (!the_heap.collector) return;
   if (threads_count() > 0) heap_misuse(__func__, "while a thread is still attached");
   DEFER_CANCELLATION();
+  measured_run_close();
   fork_hold_off();
   destroy_heap();
   fork_allow();
@@ -273,6 +277,7 @@ void heap_fatal(gc_status status, const char *format, ...) {
   error_format(&error, status, format, arguments);
   va_end(arguments);
   cancellation_disable();
+  measured_run_note_fatal(&error);
   fork_callback_depth++;
   if (latest_config.on_fatal) latest_config.on_fatal(&error, latest_config.context);
   __builtin_trap(); // The handler returned, or there has been no heap and so no handler.

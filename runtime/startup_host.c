@@ -57,7 +57,7 @@ static void *run_thread(void *argument) {
 
 // The threads share a budget of address space: a few can recurse deeply, and hundreds still leave
 // most of a `ulimit -v` or `ulimit -d` to the heap.
-static size_t stack_bytes(unsigned threads) {
+static size_t usual_stack_bytes(unsigned threads) {
   enum { LEAST = 256 << 10, MOST = 64 << 20, BUDGET = 256 << 20, SHARE_OF_LIMIT = 16 };
   size_t share = memory_limit_mapped().bytes / SHARE_OF_LIMIT;
   size_t budget = share < BUDGET ? share : BUDGET;
@@ -67,12 +67,17 @@ static size_t stack_bytes(unsigned threads) {
 }
 
 bool gc_host_start(unsigned count, gc_main *thread_main, void *context, gc_error *error) {
+  return gc_host_start_with_stacks(count, 0, thread_main, context, error);
+}
+
+bool gc_host_start_with_stacks(unsigned count, size_t stack_bytes, gc_main *thread_main,
+                               void *context, gc_error *error) {
   launched_thread *threads = calloc(count, sizeof *threads);
   if (!threads) return gc_fail(error, GC_ERROR, "the system has no memory for %u threads", count);
   launch shared = {thread_main, context, PTHREAD_MUTEX_INITIALIZER, false};
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes(count));
+  pthread_attr_setstacksize(&attributes, stack_bytes ? stack_bytes : usual_stack_bytes(count));
 
   pthread_mutex_lock(&shared.gate);
   unsigned created = 0;

@@ -22,7 +22,18 @@ typedef struct workload_state {
 // Takes a workload's own figures into the record, under the workload's name. Dots in a path nest.
 typedef struct workload_report {
   void (*add)(struct workload_report *self, const char *path, double value);
+  // A caution for whoever reads the results. The record and the summary both give it.
+  void (*note)(struct workload_report *self, const char *text);
+  // A number from the rest of the record, such as "counters.bytes_copied". NaN if it has none.
+  double (*measured)(struct workload_report *self, const char *path);
 } workload_report;
+
+// For a workload that runs a file, with a second file as its input. In an experiment the two
+// options' lists pair up, and a folder stands for all its files with the first suffix. By default
+// the second file is the one beside the first that differs only in its suffix.
+typedef struct workload_suite {
+  const char *option, *suffix, *input_option, *input_suffix;
+} workload_suite;
 
 typedef struct workload_info {
   const char *name;
@@ -34,15 +45,30 @@ typedef struct workload_info {
   bool is_default;          // It is compared when an experiment names no workloads.
   unsigned needs;           // Collector abilities, such as GC_WEAK_REFERENCES.
   bool hints_deaths;        // It calls gc_hint_dead on every object that it drops.
+  bool is_executable;       // It has no phases: the harness runs a program of the user's.
+  bool uses_integers;       // It needs the heap's option `integers`.
   const gc_option *options; // Its own, or null.
+
+  // Each of these may be null. A text option that none of them names may be a file that is read.
+  const char *stack_option;  // Gives the size of each mutator's stack.
+  const char *output_option; // Names a file that the workload writes.
+  const workload_suite *suite;
 
   // Each of these may be null. None may touch the heap.
   // A quick refusal of options that cannot work. A sweep calls it before any run.
   bool (*check)(const gc_options *options, gc_error *error);
   // Work that is done once, before the heap exists, such as reading a file. Null is failure.
   void *(*prepare)(const gc_options *options, gc_error *error);
+  // Replaces `standard_ops`, unless it gives zero.
+  uint64_t (*default_ops)(const void *prepared, const gc_options *options);
   void (*report)(const void *prepared, workload_report *report); // After a run that succeeded.
   void (*release)(void *prepared);
+
+  // For a workload whose `prepare` generates C. The harness compiles that for the heap's variant
+  // and loads it. It then gives `adopt_code` the address of the symbol `workload_code`. The C may
+  // include the public headers, and those in a folder workloads/NAME/inline.
+  const char *(*generated_source)(const void *prepared);
+  void (*adopt_code)(void *prepared, const void *code);
 
   // Ends an instance however its run went, on its own attached thread. It must not allocate. May be
   // null.

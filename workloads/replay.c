@@ -1,7 +1,8 @@
 // The object graph of a Java heap dump. The mutator goes round a tour of it (hprof/tour.h) and
 // replaces runs of objects by copies. Every edge to an object is turned to its copy, so the graph
-// keeps its shape and size for ever.
-#include "workloads/hprof/tour.h"
+// keeps its shape and size for ever. With the program's GC log, it also allocates objects that die
+// sooner (replay/replay_plan.h).
+#include "workloads/replay/replay_plan.h"
 #include "workloads/workload.h"
 
 #include <string.h>
@@ -9,7 +10,7 @@
 
 enum {
   IDENTITY_TAGS = 1 << 15,
-  SKIPPED_PER_VISITED = 7, // On average.
+  COHORTS = 64, // Medium-lived objects die in this many groups for each eden.
   MAX_HOP = 1024,
   PREFETCHED_STOPS = 48,
   MAX_SLOTS_COPIED_SINGLY = 32,
@@ -17,6 +18,7 @@ enum {
 
 typedef struct instance {
   workload_state common;
+  const replay_plan *plan;
   const tour *tour;
   uint64_t copy_count;
   gc_handle *copies; // An array of each copy's roots.
@@ -27,7 +29,11 @@ typedef struct instance {
   uint32_t next;
   gc_handle *trail[TOUR_MAX_PLACES];
 
-  int64_t credit; // Bytes still to copy. A large object leaves a debt for later operations.
+  // Bytes still to allocate in each class. A large object leaves a debt for later operations.
+  double long_credit, medium_credit, short_credit;
+
+  gc_handle *cohorts; // An array of the lists of medium-lived objects.
+  size_t next_shape;
 } instance;
 
 // The trail
@@ -123,9 +129,10 @@ static void add_links(instance *self) {
 }
 
 static void set_up(instance *self) {
-  self->tour = self->common.prepared;
+  self->plan = self->common.prepared;
+  self->tour = self->plan->tour;
   self->copy_count = gc_options_number(self->common.options, "copies");
-  if (!MAKE_HANDLES(&self->common, &self->copies, &self->shared)) return;
+  if (!MAKE_HANDLES(&self->common, &self->copies, &self->shared, &self->cohorts)) return;
   for (uint32_t place = 0; place < self->tour->place_count; place++)
     if (!MAKE_HANDLES(&self->common, &self->trail[place])) return;
 
@@ -140,6 +147,9 @@ static void set_up(instance *self) {
   }
   gc_handle_set(self->shared, NULL);
   begin_copy(self, 0);
+  if (!self->plan->program.collections) return;
+  gc_handle_set(self->cohorts, array_new(COHORTS));
+  gc_collect(); // Or the timed part would promote the last of the graph.
 }
 
 // Operations
@@ -193,14 +203,54 @@ GC_INLINE size_t visit(instance *self, uint32_t stop, uint64_t number) {
   return gc_layout_bytes(shape->slots, NOMINAL_SLOT_BYTES, shape->data_bytes);
 }
 
-static void operate(instance *self, uint64_t number) {
+static void replace_objects(instance *self, uint64_t number) {
   if (self->tour->stop_count == 1) return; // Nothing is reachable.
   uint64_t visited = 0;
-  for (self->credit += (int64_t)self->common.size; self->credit > 0; visited++) {
-    self->credit -= (int64_t)visit(self, self->next++, number);
+  for (; self->long_credit > 0; visited++) {
+    self->long_credit -= (double)visit(self, self->next++, number);
     if (self->next == self->tour->stop_count) skip(self, 0);
   }
-  skip(self, below(&self->common, 2 * SKIPPED_PER_VISITED * visited + 1));
+  skip(self, below(&self->common, 2 * self->plan->skipped_per_visited * visited + 1));
+}
+
+GC_INLINE gc_object *sampled_object_new(instance *self, double *credit) {
+  const struct replay_shape *shape = &self->plan->shapes[self->next_shape++ % REPLAY_SHAPES];
+  *credit -= shape->bytes;
+  return gc_allocate(shape->slots, shape->data_bytes, TAG_ARRAY);
+}
+
+// The cohort that an operation adds to. Each is dropped when its turn comes again, an eden later.
+static uint64_t cohort_number(const instance *self, uint64_t operation) {
+  return (uint64_t)((double)operation * (double)self->common.size * COHORTS /
+                    self->plan->eden_bytes);
+}
+
+static void allocate_young_objects(instance *self, uint64_t number) {
+  uint64_t cohort = cohort_number(self, number);
+  for (uint64_t due = MAX(cohort_number(self, number - 1), cohort - MIN(cohort, COHORTS));
+       due < cohort;) {
+    gc_object *oldest = gc_load(gc_handle_get(self->cohorts), ++due % COHORTS);
+    fold(&self->common, oldest ? fingerprint(oldest) : 0);
+    gc_store(gc_handle_get(self->cohorts), due % COHORTS, NULL);
+  }
+  while (self->medium_credit > 0) {
+    gc_object *object = sampled_object_new(self, &self->medium_credit);
+    gc_object *cohorts = gc_handle_get(self->cohorts);
+    gc_initialize(object, 0, gc_load(cohorts, cohort % COHORTS));
+    gc_store(cohorts, cohort % COHORTS, object);
+  }
+  while (self->short_credit > 0) sampled_object_new(self, &self->short_credit);
+}
+
+static void operate(instance *self, uint64_t number) {
+  const replay_plan *plan = self->plan;
+  double bytes = (double)self->common.size;
+  self->long_credit += bytes * plan->long_share;
+  replace_objects(self, number);
+  if (!plan->program.collections) return;
+  self->medium_credit += bytes * plan->medium_share;
+  self->short_credit += bytes * (1 - plan->long_share - plan->medium_share);
+  allocate_young_objects(self, number);
 }
 
 // Reads every edge of every copy.
@@ -224,6 +274,11 @@ static const gc_option replay_options[] = {
     {.name = "file",
      .type = GC_OPTION_TEXT,
      .help = "A Java heap dump in HPROF format, plain or gzipped, as from jcmd PID GC.heap_dump"},
+    {.name = "log",
+     .type = GC_OPTION_TEXT,
+     .help =
+         "The program's GC log, from -Xlog:gc* under Parallel or G1; objects then survive and are "
+         "promoted as they were in the program, and ops defaults to what it allocated"},
     {.name = "copies",
      .type = GC_OPTION_INTEGER,
      .min = 1,
@@ -233,29 +288,8 @@ static const gc_option replay_options[] = {
     {0},
 };
 
-static bool check(const gc_options *options, gc_error *error) {
-  const char *path = gc_options_text(options, "file");
-  if (path && *path) return tour_check_file(path, error);
-  return gc_fail(error, GC_BAD_INPUT, "replay needs a heap dump; name one with --set file=PATH");
-}
-
-static void *prepare(const gc_options *options, gc_error *error) {
-  return tour_load(gc_options_text(options, "file"), error);
-}
-
-static void report(const void *prepared, workload_report *figures) {
-  const tour *plan = prepared;
-  figures->add(figures, "objects", (double)plan->dump_objects);
-  figures->add(figures, "references", (double)plan->dump_references);
-  figures->add(figures, "unreachable_objects", (double)plan->unreachable_objects);
-  figures->add(figures, "unreachable_bytes", (double)plan->unreachable_bytes);
-}
-
-static void release(void *prepared) {
-  tour_free(prepared);
-}
-
 WORKLOAD(.name = "replay", .summary = "The object graph of a Java heap dump, replaced bit by bit",
          .standard_size = 2048, .standard_ops = 500000, .min_size = 1,
-         .max_size = WORKLOAD_MAX_SIZE, .options = replay_options, .check = check,
-         .prepare = prepare, .report = report, .release = release);
+         .max_size = WORKLOAD_MAX_SIZE, .options = replay_options, .check = replay_plan_check,
+         .prepare = replay_plan_make, .default_ops = replay_plan_default_ops,
+         .report = replay_plan_report, .release = replay_plan_free);

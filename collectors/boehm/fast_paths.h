@@ -17,6 +17,9 @@ GC_INLINE char *boehm_take(size_t bytes, bool has_slots) {
   return start ? memset(start, 0, bytes) : NULL;
 }
 
+#define gc_hook_try_allocate(tag, slots, data_bytes)                                               \
+  gc_try_allocate_without_tlab(boehm_take, GC_KIND_PLAIN, tag, slots, data_bytes)
+
 GC_INLINE gc_object *gc_hook_allocate(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
   return gc_allocate_without_tlab(boehm_take, kind, tag, slots, data_bytes);
 }

@@ -46,13 +46,14 @@ bool library_is_in_pause(void) {
   return is_in_pause;
 }
 
-// Frames are on the stacks, which the library scans by itself.
+// The library scans the stacks by itself, and so finds most frames. A program that keeps its frames
+// elsewhere must add a root callback, which makes every collection a pause of ours.
 static void push_roots(void) {
   if (push_thread_stacks) push_thread_stacks();
   handles_for_each(push_handle, NULL);
   if (!is_in_pause) return;
   roots_visit_shared_callbacks(push_root, NULL);
-  FOR_EACH_MUTATOR (each) roots_visit_thread_callbacks(each, push_root, NULL);
+  FOR_EACH_MUTATOR (each) roots_visit_thread(each, push_root, NULL);
 }
 
 // The library starts its markers once in a process. If one is refused it only warns, and goes on.

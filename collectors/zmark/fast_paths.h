@@ -35,6 +35,9 @@ GC_EXPORT void zmark_store_slow(gc_slot *slot, zmark_pointer overwritten);
 GC_EXPORT void zmark_copy(gc_slot *to, gc_slot *from, size_t count);
 GC_EXPORT __attribute__((cold)) void zmark_leave_watermark(gc_frame *frame);
 
+#define gc_hook_try_allocate(tag, slots, data_bytes)                                               \
+  gc_try_allocate_from_tlab(GC_KIND_PLAIN, tag, slots, sizeof(gc_slot), data_bytes)
+
 GC_INLINE gc_object *gc_hook_allocate(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
   return gc_allocate_from_tlab(kind, tag, slots, sizeof(gc_slot), data_bytes);
 }

@@ -1,7 +1,8 @@
 // A small Lisp on gclab's public API.
 //
-// A value is a `gc_object *`, and nil is null. Any function that allocates may move every object,
-// so it first puts the values that it still needs in a frame, and reads them from there afterwards.
+// A value is a `gc_object *`. Nil is null, and an integer of up to 31 bits needs no object. Any
+// function that allocates may move every object, so it first puts the values that it still needs in
+// a frame, and reads them from there afterwards.
 #ifndef LISP_H
 #define LISP_H
 
@@ -62,7 +63,7 @@ value eval(value expression, value scope, unsigned depth);
 void primitives_begin(void);
 
 static inline type type_of(value any) {
-  return any ? (type)gc_tag(any) : NIL;
+  return !any ? NIL : gc_is_int(any) ? INTEGER : (type)gc_tag(any);
 }
 
 static inline value expect(type wanted, value any) {
@@ -82,7 +83,7 @@ static inline value cdr(value pair) {
 }
 
 static inline int64_t integer_of(value integer) {
-  return *(int64_t *)gc_data(expect(INTEGER, integer));
+  return gc_is_int(integer) ? gc_to_int(integer) : *(int64_t *)gc_data(expect(INTEGER, integer));
 }
 
 static inline symbol_data *symbol_of(value symbol) {

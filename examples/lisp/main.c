@@ -54,8 +54,14 @@ int main(int argc, char **argv) {
     return GC_BAD_INPUT;
   }
   gc_heap_config config = {.collector = argc > 1 ? argv[1] : NULL, .on_fatal = gc_print_and_abort};
+  char settings[1024];
+  if (snprintf(settings, sizeof settings, "%s integers=on", argc > 2 ? argv[2] : "") >=
+      (int)sizeof settings) {
+    (void)fputs("error: the settings are too long\n", stderr);
+    return GC_BAD_INPUT;
+  }
   gc_error error;
-  if (!gc_heap_open(&config, argc > 2 ? argv[2] : NULL, &error)) {
+  if (!gc_heap_open(&config, settings, &error)) {
     (void)fprintf(stderr, "error: %s\n", error.message);
     return (int)error.status;
   }

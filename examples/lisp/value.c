@@ -11,6 +11,7 @@ void values_begin(void) {
 }
 
 value integer_new(int64_t number) {
+  if (number >= GC_INT_MIN && number <= GC_INT_MAX) return gc_from_int(number);
   value integer = gc_allocate(0, sizeof number, INTEGER);
   *(int64_t *)gc_data(integer) = number;
   return integer;

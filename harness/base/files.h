@@ -9,6 +9,9 @@
 // Makes the folder, and each on the way to it.
 bool folder_make(const char *folder, gc_error *error);
 
+// Removes the folder and all that is in it, as far as it can. It follows no link.
+void folder_remove(const char *folder);
+
 bool folder_has(const char *folder, const char *name);
 
 // The file appears whole or not at all. One that exists is kept, and refused unless it is the same.

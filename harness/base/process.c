@@ -3,6 +3,7 @@
 #include "harness/base/keeper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,6 +26,16 @@ void command_line_add(command_line *line, const char *format, ...) {
   va_end(arguments);
 }
 
+void command_line_release(command_line *line) {
+  for (size_t i = 0; i < line->count; i++) free(line->words[i]);
+  free(line->words);
+}
+
+static size_t file_bytes(int descriptor) {
+  struct stat file;
+  return descriptor >= 0 && fstat(descriptor, &file) == 0 ? (size_t)file.st_size : 0;
+}
+
 typedef struct launch {
   const command_line *line;
   int output, errors;
@@ -37,7 +48,8 @@ static void become(void *context) {
     unsetenv(*name);
   dup2(self->output, STDOUT_FILENO);
   dup2(self->errors, STDERR_FILENO);
-  execvp(words[0], words);
+  const char *input = self->line->input_path;
+  if (!input || dup2(open(input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) execvp(words[0], words);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
   _exit(127);
 }
@@ -62,11 +74,11 @@ bool process_run(command_line *line, unsigned limit_s, process_result *result, g
       gc_fail(error, GC_ERROR, "the system refused a process for %s: %s", line->words[0],
               strerror(errno));
   result->output = process_read_file(output);
+  result->output_bytes = file_bytes(output);
   result->errors = process_read_file(errors);
   close(output);
   close(errors);
-  for (size_t i = 0; i < line->count; i++) free(line->words[i]);
-  free(line->words);
+  command_line_release(line);
   return ok;
 }
 
@@ -99,8 +111,7 @@ gc_error process_explain(const process_result *result, const char *name) {
 }
 
 char *process_read_file(int descriptor) {
-  struct stat file;
-  size_t size = descriptor >= 0 && fstat(descriptor, &file) == 0 ? (size_t)file.st_size : 0;
+  size_t size = file_bytes(descriptor);
   char *text = memory_zeroed(size + 1, 1);
   for (size_t done = 0; done < size;) {
     ssize_t count = pread(descriptor, text + done, size - done, (off_t)done);

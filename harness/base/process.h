@@ -10,11 +10,14 @@ typedef struct command_line {
   char **words;
   size_t count;
   const char *const
-      *hidden_variables; // Null, or names that end with a null: the program does not get them.
+      *hidden_variables;  // Null, or names that end with a null: the program does not get them.
+  const char *input_path; // For its standard input. With null it gets this process's.
 } command_line;
 
 void command_line_add(command_line *line, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+void command_line_release(command_line *line);
 
 typedef struct process_result {
   int exit_code; // -1 if a signal ended it.
@@ -22,6 +25,7 @@ typedef struct process_result {
   bool timed_out;
   uint64_t peak_rss_bytes;
   char *output, *errors; // What it wrote to standard output and standard error.
+  size_t output_bytes;
 } process_result;
 
 // Runs the command, releases it and waits. A limit of 0 is none. Fails only if no process could be

@@ -1,6 +1,7 @@
 // gclab run: one workload under one collector.
 #include "harness/commands/command.h"
 #include "harness/peers/hotspot.h"
+#include "harness/run/executable.h"
 #include "harness/run/measure.h"
 #include "harness/run/measure_peer.h"
 #include "harness/run/record.h"
@@ -61,11 +62,12 @@ static json_t *make_record(const run_config *config, run_outputs *outputs, gc_er
     gc_fail(error, GC_BAD_INPUT, "%s gives no trace; use --gc-log", config->collector->name);
     return NULL;
   }
-  if (event_log_open(&outputs->log, config, trace, gc_options_text(chosen, "gc_log"), error))
-    return is_peer ? measure_peer_run(config, outputs->log.gc_log.stream, error)
-                   : measure_run(config, &outputs->log, conclude_and_exit, outputs, error);
-  if (error->status == GC_BAD_INPUT) return NULL;
-  return failed_record(config, status_name(error->status), error);
+  if (!event_log_open(&outputs->log, config, trace, gc_options_text(chosen, "gc_log"), error))
+    return error->status == GC_BAD_INPUT ? NULL
+                                         : failed_record(config, status_name(error->status), error);
+  if (is_peer) return measure_peer_run(config, outputs->log.gc_log.stream, error);
+  if (config->workload->is_executable) return executable_measure(config, &outputs->log, error);
+  return measure_run(config, &outputs->log, conclude_and_exit, outputs, error);
 }
 
 static bool execute(const arguments *given, gc_error *error) {

@@ -1,5 +1,7 @@
 #include "harness/experiment/lineup.h"
 
+#include "harness/experiment/suite_members.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,26 +99,52 @@ static bool read_time_limit(const lineup *field, lineup_workload *subject, gc_er
   return true;
 }
 
+// `subject.section` overrides `general`. The subject gets a reference to its section and a copy of
+// its name.
+static void add_subject(lineup *field, lineup_workload subject, json_t *general) {
+  for (size_t i = 0; i < field->workload_count; i++)
+    if (!strcmp(field->workloads[i].name, subject.name)) return;
+  subject.name = text_format("%s", subject.name);
+  json_incref(subject.section);
+  const gc_option *tables[] = {gc_heap_options, catalog_run_options, subject.info->options};
+  subject.cells = grid_new();
+  for (size_t i = 0; i < COUNT_OF(tables); i++)
+    grid_add_table(&subject.cells, tables[i], subject.section, general);
+  grid_add_rest(&subject.cells, subject.section);
+  field->workloads = memory_grow(field->workloads, field->workload_count, sizeof *field->workloads);
+  field->workloads[field->workload_count++] = subject;
+}
+
+// Each member of a suite is like a case of its own.
+static bool add_suite(lineup *field, lineup_workload whole, json_t *general, gc_error *error) {
+  json_t *members = suite_members(whole.info->suite, whole.name, whole.section, general, error);
+  const char *name;
+  json_t *section;
+  json_object_foreach (members, name, section) {
+    lineup_workload member = whole;
+    member.name = name;
+    member.section = section;
+    add_subject(field, member, general);
+  }
+  bool ok = members != NULL;
+  json_decref(members);
+  return ok;
+}
+
 static bool add_workload(lineup *field, const experiment *question, const json_t *item,
                          gc_error *error) {
   lineup_workload subject = {.section = sections_find(question->cases, item_text(item))};
   bool ok = subject.section ? resolve_case(&subject, error)
                             : resolve_workload(&subject, question, item, error);
   if (!ok || !subject.info || !read_time_limit(field, &subject, error)) return false;
-  for (size_t i = 0; i < field->workload_count; i++)
-    if (!strcmp(field->workloads[i].name, subject.name)) return true;
-
   json_t *general = json_copy(question->general);
   if (json_object_get(subject.section, OPS_BY_HEAP)) json_object_del(general, "ops");
-  const gc_option *tables[] = {gc_heap_options, catalog_run_options, subject.info->options};
-  subject.cells = grid_new();
-  for (size_t i = 0; i < COUNT_OF(tables); i++)
-    grid_add_table(&subject.cells, tables[i], subject.section, general);
-  grid_add_rest(&subject.cells, subject.section);
+  if (subject.info->suite)
+    ok = add_suite(field, subject, general, error);
+  else
+    add_subject(field, subject, general);
   json_decref(general);
-  field->workloads = memory_grow(field->workloads, field->workload_count, sizeof *field->workloads);
-  field->workloads[field->workload_count++] = subject;
-  return true;
+  return ok;
 }
 
 static bool refuse_unknown_collector(const experiment *question, const json_t *item,
@@ -228,7 +256,11 @@ bool lineup_make(lineup *field, experiment *question, gc_error *error) {
 }
 
 void lineup_release(lineup *field) {
-  for (size_t i = 0; i < field->workload_count; i++) grid_release(&field->workloads[i].cells);
+  for (size_t i = 0; i < field->workload_count; i++) {
+    free((char *)field->workloads[i].name);
+    json_decref(field->workloads[i].section);
+    grid_release(&field->workloads[i].cells);
+  }
   for (size_t i = 0; i < field->entrant_count; i++) grid_release(&field->entrants[i].contenders);
   grid_release(&field->reference.contenders);
   free(field->workloads);

@@ -5,7 +5,7 @@
 
 #include "harness/experiment/grid.h"
 
-// A workload or a case of one.
+// A workload, a case of one, or a member of a suite.
 typedef struct lineup_workload {
   const workload_info *info;
   const char *name;

@@ -29,14 +29,18 @@ static bool can_prepare(const run_config *config, gc_error *error) {
 }
 
 // A cell's contenders all do the same work, so the first that can do it stands for them.
-static bool check_cell(plan *runs, const plan_cell *cell, json_t *seen, gc_error *error) {
-  bool ok = true, is_checked = !cell->workload->check && !cell->workload->prepare;
+static bool check_cell(plan *runs, const plan_cell *cell, json_t *seen, json_t *outputs,
+                       gc_error *error) {
+  bool ok = true,
+       is_checked = !cell->workload->options && !cell->workload->check && !cell->workload->prepare;
   for (size_t i = 0; ok && !is_checked && i < runs->contender_count; i++) {
     run_config config;
     ok = plan_configure((plan_run){cell, &runs->contenders[i], 0}, &config, error);
     is_checked = ok && config_is_applicable(&config, &(gc_error){0});
     if (is_checked && is_new_text(&config, seen)) {
       named_files_add_workload_inputs(&runs->inputs, &config);
+      const char *output = named_files_workload_output(&config);
+      if (output) json_object_set_new_nocheck(outputs, output, json_null());
       ok = !cell->workload->prepare || can_prepare(&config, error);
     }
     config_release(&config);
@@ -49,10 +53,15 @@ bool plan_check_inputs(plan *runs, gc_error *error) {
   for (size_t i = 0; i < json_array_size(runs->question->included); i++)
     named_files_add_input(&runs->inputs, "the included file",
                           json_string_value(json_array_get(runs->question->included, i)));
-  json_t *seen = json_object();
+  json_t *seen = json_object(), *outputs = json_object(), *unused;
   bool ok = true;
   for (size_t i = 0; ok && i < runs->cell_count; i++)
-    ok = check_cell(runs, &runs->cells[i], seen, error);
+    ok = check_cell(runs, &runs->cells[i], seen, outputs, error);
+  const char *output;
+  json_object_foreach (outputs, output, unused) {
+    ok = ok && named_files_add_output(&runs->inputs, "the workload's output", output, error);
+  }
+  json_decref(outputs);
   json_decref(seen);
   return ok;
 }

@@ -76,6 +76,35 @@ static bool rehearse_unless_seen(const plan *runs, plan_run run, json_t *seen, g
   return ok;
 }
 
+// A run with no operations and no time limit, which leaves the workload's generated code in the
+// cache. Only a refusal matters. The heap's size takes part in choosing the variant.
+static bool compile_ahead(plan_run run, gc_error *error) {
+  if (!run.cell->workload->generated_source) return true;
+  run_config config;
+  bool ok = plan_configure(run, &config, error);
+  if (ok && config_is_applicable(&config, &(gc_error){0})) {
+    config_set_number(&config, "ops", 0);
+    config_set_number(&config, "pretouch", false);
+    if (named_files_workload_output(&config))
+      config_set(&config, config.workload->output_option, "/dev/null", error);
+    json_t *record = trial_run(&config, 0, error);
+    ok = record != NULL;
+    json_decref(record);
+  }
+  config_release(&config);
+  return ok;
+}
+
+static bool compile_all_ahead(const plan *runs, gc_error *error) {
+  bool ok = true;
+  for (size_t i = 0; ok && i < runs->cell_count * runs->contender_count; i++)
+    ok = compile_ahead(plan_run_at(runs, i), error);
+  for (size_t i = 0; ok && i < runs->cell_count; i++)
+    if (runs->cells[i].heap_multiple > 0)
+      ok = compile_ahead((plan_run){&runs->cells[i], &runs->reference, 0}, error);
+  return ok;
+}
+
 static bool rehearse_all(const plan *runs, gc_error *error) {
   json_t *seen = json_object();
   bool ok = true;
@@ -92,5 +121,6 @@ static bool rehearse_all(const plan *runs, gc_error *error) {
 json_t *preflight_check(const plan *runs, gc_error *error) {
   gc_short_text jdk = {""};
   if (needs_jdk(runs) && !hotspot_prepare(&jdk, error)) return NULL;
-  return rehearse_all(runs, error) ? build_describe(jdk.text) : NULL;
+  return rehearse_all(runs, error) && compile_all_ahead(runs, error) ? build_describe(jdk.text)
+                                                                     : NULL;
 }

@@ -1,6 +1,8 @@
 // Finding a JDK, running its programs, and compiling the twin with it.
 #include "harness/peers/hotspot.h"
 
+#include "harness/base/cache.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -75,14 +77,11 @@ gc_error hotspot_explain(const process_result *result, const char *tool) {
 
 // Beside the command or, where an installed one cannot write there, in the user's cache.
 char *hotspot_class_path(void) {
-  char *folder = process_path_beside(""), *path;
-  const char *cache = gc_getenv("XDG_CACHE_HOME"), *home = gc_getenv("HOME");
-  bool has_cache = cache && *cache == '/';
-  if (access(folder, W_OK) == 0 || !(has_cache || home))
-    path = text_format("%stwin", folder);
-  else
-    path = text_format("%s%s/gclab/twin-%s", has_cache ? cache : home, has_cache ? "" : "/.cache",
-                       text_digest(folder, strlen(folder)).text);
+  char *folder = process_path_beside("");
+  char *name = text_format("twin-%s", text_digest(folder, strlen(folder)).text);
+  char *path = access(folder, W_OK) == 0 ? NULL : cache_path(name);
+  if (!path) path = text_format("%stwin", folder);
+  free(name);
   free(folder);
   return path;
 }

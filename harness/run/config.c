@@ -1,6 +1,8 @@
 #include "harness/run/config.h"
 
 #include "harness/peers/hotspot.h"
+#include "harness/run/executable.h"
+#include "harness/run/suite.h"
 
 #include <stdlib.h>
 
@@ -41,6 +43,7 @@ bool config_init(run_config *config, const workload_info *info, const gc_collect
   gc_options_default_to(config->options, "heap", workload_standard_heap(info));
   gc_options_default_to(config->options, "size", info->standard_size);
   gc_options_default_to(config->options, "ops", info->standard_ops);
+  if (info->uses_integers) gc_options_default_to(config->options, "integers", true);
   return check_heap(config, error);
 }
 
@@ -88,6 +91,12 @@ bool config_apply(run_config *config, json_t *settings, gc_error *error) {
   }
   // A pair that cannot run is reported as such, whatever the workload would have needed.
   if (!config_is_applicable(config, &(gc_error){0})) return true;
+  if (config->workload->uses_integers && !config_number(config, "integers"))
+    return gc_fail(error, GC_BAD_INPUT, "%s keeps integers in slots; drop --no-integers",
+                   config->workload->name);
+  if (config->workload->suite && !suite_complete(config->workload->suite, config->options, error))
+    return false;
+  if (config->workload->is_executable) return executable_check(config, error);
   return !config->workload->check || config->workload->check(config->options, error);
 }
 

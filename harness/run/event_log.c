@@ -25,6 +25,8 @@ static bool check_distinct(const event_log *log, gc_error *error) {
   named_files files = named_files_new();
   named_files_add_workload_inputs(&files, log->config);
   bool ok = named_files_add_output(&files, "standard output", "/dev/stdout", error) &&
+            named_files_add_output(&files, "the workload's output",
+                                   named_files_workload_output(log->config), error) &&
             named_files_add_output(&files, "--trace", log->trace.path, error) &&
             named_files_add_output(&files, "--gc-log", log->gc_log.path, error);
   named_files_release(&files);
@@ -49,6 +51,13 @@ void event_log_add(event_log *log, const gc_event *event) {
     log->events[log->count++] = *event;
   }
   pthread_mutex_unlock(&log->lock);
+}
+
+const char *event_log_keep_text(event_log *log, const char *text) {
+  if (!log->texts) log->texts = json_object();
+  if (!json_object_get(log->texts, text))
+    json_object_set_new_nocheck(log->texts, text, text_to_json(text));
+  return json_string_value(json_object_get(log->texts, text));
 }
 
 static int by_start_then_outermost(const void *left, const void *right) {
@@ -81,5 +90,6 @@ bool event_log_close(event_log *log, gc_error *error) {
   bool has_trace = finish(log, &log->trace, trace_write, error);
   bool has_gc_log = finish(log, &log->gc_log, write_gc_log, error);
   free(log->events);
+  json_decref(log->texts);
   return has_trace && has_gc_log;
 }

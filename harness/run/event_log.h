@@ -24,6 +24,7 @@ typedef struct event_log {
   gc_event *events;
   size_t count;
   bool is_closed;
+  json_t *texts; // From event_log_keep_text.
 } event_log;
 
 #define EVENT_LOG_INITIALIZER {.lock = PTHREAD_MUTEX_INITIALIZER}
@@ -35,6 +36,10 @@ bool event_log_open(event_log *log, const run_config *config, const char *trace_
 
 // Any thread may call this.
 void event_log_add(event_log *log, const gc_event *event);
+
+// A copy that lasts until the log is closed, for the name of an event from another process. Equal
+// texts give one address. Only one thread may call this.
+const char *event_log_keep_text(event_log *log, const char *text);
 
 // Writes the files. Events that come later are dropped.
 bool event_log_close(event_log *log, gc_error *error);

@@ -1,6 +1,7 @@
 #include "harness/run/measure.h"
 
 #include "harness/base/build.h"
+#include "harness/run/generated_code.h"
 #include "harness/run/mutators.h"
 #include "harness/run/record.h"
 
@@ -51,16 +52,6 @@ static void on_fatal_error(const gc_error *error, void *context) {
   run->on_fatal(start_record(run->team.config, error), run->context);
 }
 
-static json_t *counters_between(const snapshot *before, const snapshot *after) {
-  json_t *counters = json_object();
-  for (size_t i = 0; i < after->counter_count; i++) {
-    const gc_counter *counter = &after->counters[i];
-    uint64_t earlier = counter->is_level ? 0 : before->counters[i].value;
-    record_set_count(counters, counter->name, counter->value - earlier);
-  }
-  return counters;
-}
-
 static void record_mutators(json_t *record, const mutator_team *team) {
   mutator_result total = team->results[0];
   for (unsigned i = 1; i < team->meeting.parties; i++) {
@@ -80,12 +71,11 @@ static void record_mutators(json_t *record, const mutator_team *team) {
 static void record_success(json_t *record, mutator_team *team) {
   record_set_events(record, &team->events);
   record_mutators(record, team);
-  record_set_time(record, "cpu_s", team->after.cpu_ns - team->before.cpu_ns);
+  record_set_totals(record, &team->before, &team->after);
   if (!(team->config->collector->abilities & GC_NEVER_COLLECTS)) {
     record_set_time(record, "first_full_gc_s", team->full_collection_ns[0]);
     record_set_time(record, "full_gc_s", team->full_collection_ns[1]);
   }
-  json_object_set_new(record, "counters", counters_between(&team->before, &team->after));
   record_set_workload_figures(record, team->config->workload, team->prepared);
 }
 
@@ -112,7 +102,10 @@ static json_t *run_on_heap(measurement *run) {
   team->code =
       workload_find(team->config->workload->name, build_workloads_variant(gc_heap_variant()));
   gc_error refusal = {0};
-  bool started = gc_host_start(team->meeting.parties, mutator_main, team, &refusal);
+  const char *stack_option = team->config->workload->stack_option;
+  size_t stack_bytes = stack_option ? config_number(team->config, stack_option) : 0;
+  bool started =
+      gc_host_start_with_stacks(team->meeting.parties, stack_bytes, mutator_main, team, &refusal);
   gc_heap_stats stats = gc_heap_statistics();
   json_t *node_shares = read_node_shares();
   gc_heap_destroy(); // No event arrives after this.
@@ -127,11 +120,7 @@ static json_t *run_on_heap(measurement *run) {
   json_object_set_new(record, "variant", json_string(team->code->variant));
   json_object_set_new(record, "heap_node_shares", node_shares);
   const gc_collector_info *collector = team->config->collector;
-  if (collector->abilities & GC_BOUNDED_HEAP)
-    record_set_count(record, "peak_heap_bytes", stats.peak_capacity_bytes);
-  record_set_count(record, "slot_bytes", stats.slot_bytes);
-  if (!(collector->abilities & GC_OUTSIDE_MEMORY))
-    record_set_count(record, "side_table_bytes", stats.side_table_bytes);
+  record_set_memory(record, collector, &stats);
   if ((status == GC_OK || status == GC_OUT_OF_MEMORY) && gc_collector_counts_live(collector))
     record_set_count(record, "live_bytes", result->live_bytes);
   if (status == GC_OK) record_success(record, team);
@@ -140,7 +129,36 @@ static json_t *run_on_heap(measurement *run) {
 
 static bool prepare_workload(mutator_team *team, gc_error *error) {
   const workload_info *info = team->config->workload;
-  return !info->prepare || (team->prepared = info->prepare(team->config->options, error));
+  gc_options *options = team->config->options;
+  if (info->prepare && !(team->prepared = info->prepare(options, error))) return false;
+  uint64_t ops = info->default_ops ? info->default_ops(team->prepared, options) : 0;
+  if (ops) gc_options_default_to(options, "ops", ops);
+  return true;
+}
+
+// Only a heap can say which variant the generated code is for. If the code must be compiled first,
+// the heap is made again afterwards, so that no policy takes that wait for a part of the run.
+static bool create_heap(const mutator_team *team, const gc_heap_config *heap, uint64_t *origin_ns,
+                        gc_error *error) {
+  const workload_info *info = team->config->workload;
+  *origin_ns = gc_now_ns();
+  if (!gc_heap_create(heap, error)) return false;
+  if (!info->generated_source) return true;
+  const char *source = info->generated_source(team->prepared);
+  const char *variant = build_workloads_variant(gc_heap_variant());
+  const void *code = generated_code_find(source, variant);
+  if (!code) {
+    gc_heap_destroy();
+    code = generated_code_compile(source, variant, error);
+    *origin_ns = gc_now_ns();
+    if (!code || !gc_heap_create(heap, error)) return false;
+    if (strcmp(variant, build_workloads_variant(gc_heap_variant())) != 0) {
+      gc_heap_destroy();
+      return gc_fail(error, GC_ERROR, "the system gave the heap other addresses the second time");
+    }
+  }
+  info->adopt_code(team->prepared, code);
+  return true;
 }
 
 json_t *measure_run(const run_config *config, event_log *log, measure_fatal_handler *on_fatal,
@@ -161,9 +179,8 @@ json_t *measure_run(const run_config *config, event_log *log, measure_fatal_hand
                          .on_fatal = on_fatal_error,
                          .context = &run};
   json_t *record = NULL;
-  bool is_prepared = prepare_workload(&run.team, error);
-  uint64_t origin_ns = gc_now_ns();
-  if (is_prepared && gc_heap_create(&heap, error)) {
+  uint64_t origin_ns;
+  if (prepare_workload(&run.team, error) && create_heap(&run.team, &heap, &origin_ns, error)) {
     log->origin_ns = origin_ns;
     record = run_on_heap(&run);
     log->operations = (interval){run.team.before.now_ns, run.team.after.now_ns};

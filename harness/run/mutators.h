@@ -5,14 +5,8 @@
 #include "harness/metrics/histogram.h"
 #include "harness/metrics/timeline.h"
 #include "harness/run/config.h"
+#include "harness/run/record.h"
 #include "harness/run/rendezvous.h"
-
-// The process's running totals at one end of the operations phase.
-typedef struct snapshot {
-  uint64_t now_ns, cpu_ns;
-  gc_counter counters[GC_MAX_COUNTERS];
-  size_t counter_count;
-} snapshot;
 
 typedef struct mutator_result {
   gc_error error;

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 named_files named_files_new(void) {
@@ -45,7 +46,13 @@ bool named_files_add_output(named_files *files, const char *role, const char *pa
 }
 
 void named_files_add_workload_inputs(named_files *files, const run_config *config) {
+  const char *output = config->workload->output_option;
   for (const gc_option *option = config->workload->options; option && option->name; option++)
-    if (option->type == GC_OPTION_TEXT)
+    if (option->type == GC_OPTION_TEXT && !(output && strcmp(option->name, output) == 0))
       add(files, "the workload's input", gc_options_text(config->options, option->name));
+}
+
+const char *named_files_workload_output(const run_config *config) {
+  const char *output = config->workload->output_option;
+  return output ? gc_options_text(config->options, output) : NULL;
 }

@@ -20,7 +20,10 @@ void named_files_add_input(named_files *files, const char *role, const char *pat
 bool named_files_add_output(named_files *files, const char *role, const char *path,
                             gc_error *error);
 
-// Any text option of a workload may name a file that the workload reads.
+// Any text option of a workload, other than its output, may name a file that the workload reads.
 void named_files_add_workload_inputs(named_files *files, const run_config *config);
+
+// The file that the workload writes, or null.
+const char *named_files_workload_output(const run_config *config);
 
 #endif

@@ -103,6 +103,26 @@ void record_set_events(json_t *record, timeline *events) {
   json_object_set_new(record, "detail", detail_new(events, &metrics));
 }
 
+void record_set_totals(json_t *record, const snapshot *before, const snapshot *after) {
+  record_set_time(record, "cpu_s", after->cpu_ns - before->cpu_ns);
+  json_t *counters = json_object();
+  for (size_t i = 0; i < after->counter_count; i++) {
+    const gc_counter *counter = &after->counters[i];
+    uint64_t earlier = counter->is_level ? 0 : before->counters[i].value;
+    record_set_count(counters, counter->name, counter->value - earlier);
+  }
+  json_object_set_new(record, "counters", counters);
+}
+
+void record_set_memory(json_t *record, const gc_collector_info *collector,
+                       const gc_heap_stats *stats) {
+  if (collector->abilities & GC_BOUNDED_HEAP)
+    record_set_count(record, "peak_heap_bytes", stats->peak_capacity_bytes);
+  record_set_count(record, "slot_bytes", stats->slot_bytes);
+  if (!(collector->abilities & GC_OUTSIDE_MEMORY))
+    record_set_count(record, "side_table_bytes", stats->side_table_bytes);
+}
+
 void record_set_latency(json_t *record, const histogram *latency_ns) {
   record_set_time(record, "latency_p99_us", histogram_percentile(latency_ns, 99 * PERCENT));
   record_set_time(record, "latency_p999_us", histogram_percentile(latency_ns, 999 * PERCENT / 10));
@@ -114,6 +134,7 @@ void record_set_latency(json_t *record, const histogram *latency_ns) {
 
 typedef struct figure_collector {
   workload_report report;
+  const json_t *record;
   json_t *figures;
 } figure_collector;
 
@@ -131,9 +152,20 @@ static void add_figure(workload_report *report, const char *path, double value) 
   json_object_set_new(parent, path, number);
 }
 
+static void add_note(workload_report *report, const char *text) {
+  json_object_set_new(((figure_collector *)report)->figures, "note", text_to_json(text));
+}
+
+static double find_measured(workload_report *report, const char *path) {
+  const json_t *parent = ((figure_collector *)report)->record;
+  for (const char *dot; (dot = strchr(path, '.')); path = dot + 1)
+    parent = json_object_getn(parent, path, (size_t)(dot - path));
+  return json_is_number(json_object_get(parent, path)) ? record_number(parent, path) : NAN;
+}
+
 void record_set_workload_figures(json_t *record, const workload_info *info, const void *prepared) {
   if (!info->report) return;
-  figure_collector collector = {{add_figure}, json_object()};
+  figure_collector collector = {{add_figure, add_note, find_measured}, record, json_object()};
   info->report(prepared, &collector.report);
   json_object_set_new(record, info->name, collector.figures);
 }

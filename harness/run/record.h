@@ -26,6 +26,20 @@ void record_set_time(json_t *record, const char *key, uint64_t ns);
 // Summarizes the timeline into the record's metrics and its `detail`.
 void record_set_events(json_t *record, timeline *events);
 
+// The process's running totals at one end of the timed part.
+typedef struct snapshot {
+  uint64_t now_ns, cpu_ns;
+  gc_counter counters[GC_MAX_COUNTERS];
+  size_t counter_count;
+} snapshot;
+
+// Sets the CPU time and the collector's counters.
+void record_set_totals(json_t *record, const snapshot *before, const snapshot *after);
+
+// Sets those sizes of the heap and its tables that the collector knows.
+void record_set_memory(json_t *record, const gc_collector_info *collector,
+                       const gc_heap_stats *stats);
+
 // Call it after record_set_events.
 void record_set_latency(json_t *record, const histogram *latency_ns);
 

@@ -101,5 +101,7 @@ void record_print_summary(const json_t *record, FILE *out) {
   print_memory(record, out);
   fprintf(out, "  checksum    %s\n", record_text(record, "checksum"));
   const char *workload_name = record_text(record, "workload");
-  print_figures(workload_name, json_object_get(record, workload_name), out);
+  json_t *figures = json_object_get(record, workload_name);
+  print_figures(workload_name, figures, out);
+  if (record_text(figures, "note")) fprintf(out, "  note: %s\n", record_text(figures, "note"));
 }

@@ -14,6 +14,7 @@
 #include "handles.h"
 #include "heap.h"
 #include "integers.h"
+#include "measure.h"
 #include "mutator.h"
 #include "open.h"
 #include "pinning.h"
@@ -37,6 +38,19 @@
 // A new object with null slots and zeroed data. See gc_thread_on_full_heap for a full heap.
 GC_INLINE gc_object *gc_allocate(size_t slots, size_t data_bytes, uint16_t tag) {
   return gc_hook_allocate(GC_KIND_PLAIN, tag, slots, data_bytes);
+}
+
+// The fast path of gc_allocate alone. It is not a safepoint, so compiled code can keep addresses in
+// registers across it. It may give null at any time, and the program then calls gc_allocate. It
+// always gives null in code that is compiled for no collector, or if the collector lacks this
+// optional hook.
+GC_INLINE gc_object *gc_try_allocate(size_t slots, size_t data_bytes, uint16_t tag) {
+#ifdef gc_hook_try_allocate
+  return gc_hook_try_allocate(tag, slots, data_bytes);
+#else
+  (void)slots, (void)data_bytes, (void)tag;
+  return NULL;
+#endif
 }
 
 GC_INLINE gc_slot *gc_slots(gc_object *object) {
@@ -122,6 +136,22 @@ GC_INLINE void gc_frame_leave(gc_frame *frame) {
   thread->frame = frame->parent;
 }
 
+// Null if the thread has no frame.
+GC_INLINE gc_frame *gc_frame_top(void) {
+  return gc_current_mutator()->frame;
+}
+
+// How many addresses the frame holds. A collector may keep a flag in the top bit of its `count`.
+GC_INLINE size_t gc_frame_count(const gc_frame *frame) {
+  return frame->count & SIZE_MAX >> 1;
+}
+
+// Leaves the frames that were entered after `frame`, which gc_frame_top gave. Call it before a
+// longjmp that stays inside some frames.
+GC_INLINE void gc_frames_unwind(const gc_frame *frame) {
+  while (gc_frame_top() != frame) gc_frame_leave(gc_frame_top());
+}
+
 GC_INLINE gc_object *gc_handle_get(gc_handle *handle) {
   return gc_hook_load((gc_slot *)handle);
 }
@@ -132,10 +162,14 @@ GC_INLINE void gc_handle_set(gc_handle *handle, gc_object *value) {
     gc_handle_remember(handle);
 }
 
+// Whether gc_poll would do anything. It is not a safepoint.
+GC_INLINE bool gc_poll_is_due(void) {
+  return GC_UNLIKELY(__atomic_load_n(&gc_current_mutator()->must_poll, __ATOMIC_RELAXED));
+}
+
 // A safepoint. Call it in long loops that do not allocate.
 GC_INLINE void gc_poll(void) {
-  if (GC_UNLIKELY(__atomic_load_n(&gc_current_mutator()->must_poll, __ATOMIC_RELAXED)))
-    gc_poll_slow();
+  if (gc_poll_is_due()) gc_poll_slow();
 }
 
 // Weak references

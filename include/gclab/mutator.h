@@ -31,19 +31,26 @@ GC_INLINE gc_mutator *gc_current_mutator(void) {
 GC_EXPORT gc_object *gc_allocate_slow(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes);
 GC_EXPORT __attribute__((cold)) void gc_poll_slow(void);
 
-// Allocation for collectors that hand out thread-local allocation buffers (TLABs).
-GC_INLINE gc_object *gc_allocate_from_tlab(gc_kind kind, uint16_t tag, size_t slots,
-                                           size_t slot_bytes, size_t data_bytes) {
+// Allocation for collectors that hand out thread-local allocation buffers (TLABs). The first gives
+// null where the second takes the slow path.
+GC_INLINE gc_object *gc_try_allocate_from_tlab(gc_kind kind, uint16_t tag, size_t slots,
+                                               size_t slot_bytes, size_t data_bytes) {
   gc_mutator *thread = gc_current_mutator();
   char *start = thread->top;
   uintptr_t end = (uintptr_t)start + gc_layout_bytes(slots, slot_bytes, data_bytes);
   if (GC_UNLIKELY(!gc_lengths_are_short(slots, data_bytes) || end > (uintptr_t)thread->limit))
-    return gc_allocate_slow(kind, tag, slots, data_bytes);
+    return NULL;
   thread->top = (char *)end;
   gc_object *object = (gc_object *)start;
   if (!object) __builtin_unreachable(); // Lets the caller's null checks move to the slow path.
   object->header = gc_header_make(kind, tag, slots, data_bytes);
   return object;
+}
+
+GC_INLINE gc_object *gc_allocate_from_tlab(gc_kind kind, uint16_t tag, size_t slots,
+                                           size_t slot_bytes, size_t data_bytes) {
+  gc_object *object = gc_try_allocate_from_tlab(kind, tag, slots, slot_bytes, data_bytes);
+  return GC_LIKELY(object) ? object : gc_allocate_slow(kind, tag, slots, data_bytes);
 }
 
 #endif

@@ -52,6 +52,10 @@ GC_EXPORT void gc_host_begin(void);
 // gc_start on `count` new threads; returns when all have finished. If one cannot be created, none
 // runs `thread_main`.
 GC_EXPORT bool gc_host_start(unsigned count, gc_main *thread_main, void *context, gc_error *error);
+
+// The same with stacks of a given size. Zero is the usual size, which shrinks as `count` grows.
+GC_EXPORT bool gc_host_start_with_stacks(unsigned count, size_t stack_bytes, gc_main *thread_main,
+                                         void *context, gc_error *error);
 #endif
 
 #endif

@@ -80,8 +80,21 @@ static mutator *mutator_outside_pause(const char *caller) {
   return self->blocking_depth > 0 ? self : mutator_running(caller);
 }
 
+static void add_allocation(gc_allocation_totals *totals, const mutator *owner) {
+  gc_allocation_totals own = mutator_allocated(owner);
+  totals->bytes += own.bytes;
+  totals->objects += own.objects;
+}
+
+gc_allocation_totals threads_allocated(void) {
+  gc_allocation_totals totals = the_threads.allocated_by_detached;
+  FOR_EACH_MUTATOR (each) add_allocation(&totals, each);
+  return totals;
+}
+
 void threads_remove_mutator(mutator *leaving) {
   mutator_retire_tlab(leaving);
+  add_allocation(&the_threads.allocated_by_detached, leaving);
   if (the_heap.collector->detach) the_heap.collector->detach(leaving);
   mutator **link = &the_threads.first;
   while (*link != leaving) link = &(*link)->next;

@@ -32,7 +32,8 @@ extern struct threads {
   // A thread that waits for a count of served tickets uses the one that the count selects. With a
   // single one, each ticket would wake every thread that is giving way.
   pthread_cond_t ticket_served[TICKET_CONDITIONS];
-  mutator *first; // Written under both locks.
+  mutator *first;                             // Written under both locks.
+  gc_allocation_totals allocated_by_detached; // Likewise.
   atomic_uint count;
   unsigned next_id, running;
   _Atomic(pause_request *) pause; // Requested, and waiting for `running` to reach zero.

@@ -81,6 +81,9 @@ typedef void mutator_visitor(mutator *visited, void *context);
 // Visits every mutator without stopping it. None attaches or detaches meanwhile.
 void threads_for_each(mutator_visitor *visit, void *context);
 
+// By all the threads that this process has ever attached. No other mutator may be running.
+gc_allocation_totals threads_allocated(void);
+
 // No thread attaches or detaches between these two, so several workers may walk the mutators.
 void threads_lock_membership(void);
 void threads_unlock_membership(void);

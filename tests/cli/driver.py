@@ -18,6 +18,7 @@ MOCK_SYSTEM = str(GCLAB.parent / "tests" / "mock_system.so")
 SMALL = "--size 16 --ops 2000 --heap 16M"
 ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("GCLAB_")}
 ENVIRONMENT["GCLAB_DEVICE"] = "host"  # For any collector that would use a GPU.
+ENVIRONMENT["XDG_CACHE_HOME"] = str(GCLAB.parent / "tests" / "cache")
 
 Record = dict[str, Any]
 

@@ -12,6 +12,9 @@ GC_INLINE char *gc_take_free_cell(size_t bytes, bool has_slots) {
   return gc_free_lists_pop(gc_current_mutator()->collector_state, gc_size_class(bytes));
 }
 
+#define gc_hook_try_allocate(tag, slots, data_bytes)                                               \
+  gc_try_allocate_without_tlab(gc_take_free_cell, GC_KIND_PLAIN, tag, slots, data_bytes)
+
 GC_INLINE gc_object *gc_hook_allocate(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
   return gc_allocate_without_tlab(gc_take_free_cell, kind, tag, slots, data_bytes);
 }

@@ -4,6 +4,9 @@
 
 #include "plain_slots.h"
 
+#define gc_hook_try_allocate(tag, slots, data_bytes)                                               \
+  gc_try_allocate_from_tlab(GC_KIND_PLAIN, tag, slots, sizeof(gc_slot), data_bytes)
+
 GC_INLINE gc_object *gc_hook_allocate(gc_kind kind, uint16_t tag, size_t slots, size_t data_bytes) {
   return gc_allocate_from_tlab(kind, tag, slots, sizeof(gc_slot), data_bytes);
 }

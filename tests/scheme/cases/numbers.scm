@@ -1,0 +1,33 @@
+;;; Arithmetic at the edges of fixnums, bignums, fractions and flonums, and numerals.
+
+(define edges
+  '(0 1 -1 7 -2 536870911 536870912 -536870912 -536870913 4294967296 9223372036854775807
+    -9223372036854775808 18446744073709551616 123456789012345678901234567890))
+(define (pairs items f) (map (lambda (a) (map (lambda (b) (f a b)) items)) items))
+(define (unless-zero f) (lambda (a b) (and (not (zero? b)) (f a b))))
+(define mixed '(2 -3 1/3 -7/2 0.5 -2.25 100000000000000000000))
+(define (near x) (exact (round (* x 1000000))))
+
+(show (pairs edges (lambda (a b) (list (+ a b) (- a b) (* a b) (< a b) (= a b) (>= a b) (eqv? a b))))
+      (pairs edges (unless-zero (lambda (a b) (list (quotient a b) (remainder a b) (modulo a b) (/ a b)))))
+      (pairs edges (lambda (a b) (list (gcd a b) (lcm a b) (min a b))))
+      (pairs mixed (lambda (a b) (map exact (list (+ a b) (- a b) (* a b) (/ a b) (max a b)))))
+      (pairs mixed (lambda (a b) (list (< a b) (<= a b) (> a b) (exact? (+ a b)))))
+      (map (lambda (x) (list (floor x) (ceiling x) (truncate x) (round x) (abs x))) '(5/2 7/2 -7/3 2.5 -3.5 4))
+      (map (lambda (x) (list (integer? x) (rational? x) (exact-integer? x))) '(1 1.0 1.5 1/2 +inf.0 a))
+      (map (lambda (x) (list (nan? x) (finite? x) (infinite? x) (< x 1) (>= x 1))) '(+nan.0 -inf.0 2))
+      (list (+) (*) (- 5) (/ 4) (- 10 1 2) (/ 12 2 3) (apply - '(10 1 2)) (apply max '(1 3.0 2)))
+      (list (< 1 2 3) (< 1 3 2) (= 1 1 1.0) (- 0.0) (eqv? 0.0 -0.0) (equal? 1/2 (/ 2 4)) (eqv? 1 1.0))
+      (list (= 9007199254740993 9007199254740992.0) (< 1/3 0.3333333333333333))
+      (floor/ -7 2) (truncate/ -7 2) (exact-integer-sqrt 17) (exact-integer-sqrt (expt 10 40))
+      (list (modulo -7.0 2) (quotient 7 2.0) (even? 4.0) (odd? -3) (gcd) (lcm 4 6 10))
+      (list (expt 2 100) (expt 2/3 -3) (expt 0 0) (expt 2.0 3) (expt 4 0.5) (square 1/2))
+      (list (sqrt 16) (sqrt 1/4) (sqrt 2.25) (near (sqrt 2)) (numerator 6/4) (denominator 0.25))
+      (map near (list (exp 1) (log 10) (log 8 2) (sin 1) (cos 1) (tan 1) (asin 0.5) (acos 0.5) (atan 1)
+                      (atan -1 -1)))
+      (map inexact '(1/10 2/3 -1/7 9007199254740993 9007199254740995 123456789012345678901234567890))
+      (list (exact 0.1) (exact 1e18) (rationalize 3/10 1/10))
+      '(0.1 100.0 -1.5 0.001 1e21 1.5e300 5e-324 123456.789 .5 1. #e1.25 #i1/4 #x-Ff #b101 #e1e3 +5)
+      (map string->number '("1e2" "-1/3" "abc" "1/0" "" "+" "." "1e" "#xg" "+inf.0" "1 "))
+      (list (number->string 255 16) (number->string -5/3 2) (string->number "ff" 16))
+      (/ 1 (hide 0)) (modulo 1 (hide 0)) (+ 1 (hide 'a)) (< (hide "1") 2) (exact +inf.0) (/ 1.0 0.0))

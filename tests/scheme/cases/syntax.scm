@@ -1,0 +1,107 @@
+;;; Binding forms, macros, records and the compiler's treatment of procedures.
+
+(show (let ((x 1) (y 2)) (let ((x y) (y x)) (list x y)))
+      (let* ((x 1) (x (+ x 1))) x)
+      (letrec ((even? (lambda (n) (or (= n 0) (odd? (- n 1)))))
+               (odd? (lambda (n) (and (> n 0) (even? (- n 1))))))
+        (list (even? 100) (odd? 100) (map even? '(1 2))))
+      (letrec* ((a 1) (f (lambda () (list a b))) (b (+ a 1))) (f))
+      (let () (define a (list 1)) (define (f) (cons b a)) (set-car! a 2) (define b (hide 3)) (f))
+      (let loop ((a 1) (b 2) (n 3)) (if (= n 0) (list a b) (loop b a (- n 1))))
+      (+ 1 (let loop ((n 5)) (if (> n 0) (loop (- n 1)) 10)))
+      (do ((i 0 (+ i 1)) (made '() (cons (lambda () i) made))) ((= i 3) (map (lambda (f) (f)) made)))
+      (do ((i 0 (+ i 1)) (made '() (cons (lambda () (set! i (+ i 10)) i) made)))
+          ((= i 2) (map (lambda (f) (f) (f)) made)))
+      (let ((x 1)) (let ((y x)) (set! x 2) (list x y)))
+      (let ((x (hide #f))) (if (or x (begin (set! x 5) #f)) 'yes x))
+      (cond ((assv 2 '((1 . a) (2 . b))) => cdr) (else 'none))
+      (cond (#f 1) ((hide 7)))
+      (case (* 2 3) ((2 3 5) 'prime) ((4 6) 'composite))
+      (case (hide 2.5) ((2.5) 'flonum) (else 'other))
+      (case 'z ((a) 1) (else => (lambda (x) (list x x))))
+      (list (and) (and 1 2) (or) (or #f 3) (when #t 1 2) (unless #f 3))
+      (let-values (((a . b) (values 1 2 3)) ((c) (values 4)) (d (values))) (list a b c d))
+      (let ((a 1)) (let-values (((a) 2) ((b) a)) (list a b)))
+      (let*-values (((a b) (values 1 2)) ((c) (+ a b))) c)
+      (let () (define-values (q r . s) (values 1 2 3)) (list q r s))
+      `(1 ,(+ 1 1) ,@(list 3 4) . ,(hide 5))
+      `#(a ,(hide 'b) ,@'(c))
+      (equal? `(1 `(2 ,(3 ,(+ 1 3)))) '(1 `(2 ,(3 ,4))))
+      (cond-expand ((and r7rs (not no-such-feature)) 'yes) (else 'no)))
+
+;;; Arguments: in registers and beyond them, by name and through closures
+
+(define (nine a b c d e f g h i) (list i h g f e d c b a))
+(define (rotate n a b c d e f g) (if (= n 0) (list a b c d e f g) (rotate (- n 1) b c d e f g a)))
+(define (optional a b c d . rest) (list a d rest))
+(define counter (let ((n 0)) (lambda () (set! n (+ n 1)) n)))
+(define plus (case-lambda (() 0) ((a) a) ((a b . more) (apply plus (+ a b) more))))
+(define redefined 1)
+(define (get-redefined) redefined)
+(define redefined 2)
+(define (list-index wanted? items) 'own)
+
+(show (nine 1 2 3 4 5 6 7 8 9)
+      ((hide nine) 1 2 3 4 5 6 7 8 9)
+      (apply nine 1 2 '(3 4 5 6 7 8 9))
+      (rotate 10 1 2 3 4 5 6 7)
+      (optional 1 2 3 4)
+      ((hide optional) 1 2 3 4 5 6)
+      ((lambda all all))
+      ((lambda (a . rest) (cons rest a)) 1 2 3)
+      (let ((a (hide 1)) (b (hide 2)) (c (hide 3)) (d (hide 4)) (e (hide 5)) (f (hide 6)))
+        (define (few n) (if (= n 0) (list a b) (cons n (few (- n 1)))))
+        (define (many n . more) (if (= n 0) (list a b c d e f more) (cons (few n) (many (- n 1) n))))
+        (define (ping n) (if (= n 0) a (list pong (pong (- n 1)))))
+        (define (pong n) (if (= n 0) b (ping (- n 1))))
+        (list (many 2) ((hide many) 0 7 8) (procedure? (car (ping 3))) ((car (ping 1)) 0)))
+      (begin (counter) (counter))
+      (list (plus) (plus 1) (plus 1 2 3 4))
+      (get-redefined)
+      (list-index odd? '(1))
+      ((hide nine) 1)
+      ((hide 5))
+      (length (list 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+                    32 33 (hide 34) 35))
+      (apply + (make-list 100000 1)))
+
+;;; Hygiene
+
+(define-syntax swap!
+  (syntax-rules () ((_ a b) (let ((temporary a)) (set! a b) (set! b temporary)))))
+(define-syntax my-or
+  (syntax-rules () ((_) #f) ((_ e) e) ((_ e r ...) (let ((t e)) (if t t (my-or r ...))))))
+(define-syntax table
+  (syntax-rules (is) ((_ (key is value ...) ...) '((key ... ) (value ... ...) ((value ...) ...)))))
+(define-syntax last-of (syntax-rules () ((_ x ... y z) '(z y (x ...)))))
+(define-syntax from-vector (syntax-rules () ((_ #(a b ...)) (list a '#(b ...)))))
+(define-syntax define-lister
+  (syntax-rules () ((_ name) (define-syntax name (syntax-rules () ((_ x (... ...)) (list x (... ...))))))))
+(define-lister listed)
+(define-syntax own-ellipsis (syntax-rules dots () ((_ x dots) '(x dots ...))))
+(define-syntax define-getter
+  (syntax-rules () ((_ name x) (begin (define hidden x) (define (name) hidden)))))
+
+(show (let ((temporary 1) (other 2)) (swap! temporary other) (list temporary other))
+      (let ((t 5) (if list)) (my-or #f t))
+      (let ((=> #f)) (cond (#t => 'arrow-is-a-variable)))
+      (let ((x 'outer)) (let-syntax ((m (syntax-rules () ((_) x)))) (let ((x 'inner)) (m))))
+      (letrec-syntax ((count (syntax-rules () ((_) 0) ((_ x . rest) (+ 1 (count . rest)))))) (count a b c))
+      (table (a is 1 2) (b is) (c is 3))
+      (last-of 1 2 3 4)
+      (from-vector #(1 2 3))
+      (listed 1 2)
+      (own-ellipsis 1 2)
+      (let ((hidden 0)) (define-getter one 1) (define-getter two 2) (list hidden (one) (two))))
+
+;;; Records
+
+(define-record-type point (make-point y x) point? (x point-x set-point-x!) (y point-y))
+(define-record-type other (make-other) other?)
+(define (new-type) (define-record-type t (make) is?) (cons make is?))
+
+(show (let ((p (make-point 1 2))) (set-point-x! p 3) (list (point-x p) (point-y p)))
+      (map point? (list (make-point 1 2) (make-other) (vector 1 2) 5))
+      (map point-y (map make-point '(1 2) '(3 4)))
+      (point-x (make-other))
+      (let ((a (new-type)) (b (new-type))) (list ((cdr a) ((car a))) ((cdr a) ((car b))))))

@@ -1,0 +1,77 @@
+// The two stacks of inline/calls.h, and escaping continuations, which unwind both.
+#include "workloads/scheme/runtime/state.h"
+
+#include <pthread.h>
+
+bool stack_begin(gc_error *error) {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+    return gc_fail(error, GC_ERROR, "the system does not say where a mutator's stack is");
+  void *lowest;
+  size_t bytes, guard_bytes;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_getguardsize(&attributes, &guard_bytes); // Some C libraries count it as stack.
+  pthread_attr_destroy(&attributes);
+  the_instance->stack_base = (value *)((char *)lowest + guard_bytes);
+  return true;
+}
+
+// The runtime's own frames are on the C stack or, under a sanitizer, somewhere else again.
+value *stack_free_slots(void) {
+  for (gc_frame *frame = gc_frame_top(); frame; frame = frame->parent)
+    if ((uintptr_t)frame >= (uintptr_t)the_instance->stack_base &&
+        (uintptr_t)frame < (uintptr_t)__builtin_frame_address(0))
+      return (value *)(frame + 1) + gc_frame_count(frame);
+  return the_instance->stack_base;
+}
+
+void stack_check(void) {
+  if (stack_is_full(stack_free_slots())) scheme_end_with_stack_overflow();
+}
+
+// A call of call/cc that has not returned yet. Its continuation holds only the number, so a program
+// cannot reach a C frame that has gone.
+typedef struct escape_point {
+  uint64_t number; // Inner ones have greater numbers.
+  struct escape_point *outer;
+  gc_frame *frame;
+  volatile value result;
+  jmp_buf resume;
+} escape_point;
+
+value scheme_call_with_escape(value *sp, value procedure) {
+  held_values held = {.a = procedure};
+  GC_ENTER(held);
+  value escape = gc_allocate(0, sizeof(uint64_t), TAG_BYTEVECTOR);
+  GC_LEAVE(held);
+  escape_point here;
+  here.number = *(uint64_t *)data_of(escape) = ++the_instance->escape_count;
+  here.outer = the_instance->escapes;
+  here.frame = gc_frame_top();
+  the_instance->escapes = &here;
+  if (!_setjmp(here.resume))
+    here.result =
+        the_instance->program->code->entries[gc_tag(held.a)](sp, held.a, 1, escape, NULL, NULL);
+  the_instance->escapes = here.outer;
+  return here.result;
+}
+
+static escape_point *find_escape(value escape) {
+  uint64_t number = *(uint64_t *)data_of(escape);
+  escape_point *point = the_instance->escapes;
+  while (point && point->number > number) point = point->outer;
+  if (point && point->number == number) return point;
+  runtime_end("re-entering a continuation is not supported; call/cc can only escape");
+}
+
+value scheme_check_escape(value escape) {
+  find_escape(escape);
+  return UNSPECIFIED;
+}
+
+void scheme_escape(value escape, value result) {
+  escape_point *point = find_escape(escape);
+  gc_frames_unwind(point->frame);
+  point->result = result;
+  _longjmp(point->resume, 1);
+}
