@@ -127,6 +127,8 @@ static void report_snapshot(const char *kind, bool is_start) {
   for (unsigned i = 0; i < blocking_depth; i++) gc_blocking_end();
   safepoint_run(add_up_allocation, &totals);
   for (unsigned i = 0; i < blocking_depth; i++) gc_blocking_begin();
+  static pthread_mutex_t lines_together = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&lines_together);
   gc_counter counters[GC_MAX_COUNTERS];
   size_t count = gc_heap_counters(counters);
   for (size_t i = 0; i < count; i++)
@@ -135,6 +137,7 @@ static void report_snapshot(const char *kind, bool is_start) {
   report("%s\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64 "\t%" PRIu64, kind,
          is_start ? gc_now_ns() : now_ns, is_start ? gc_cpu_ns() : cpu_ns, totals.bytes,
          totals.objects);
+  pthread_mutex_unlock(&lines_together);
 }
 
 void measured_run_note_creation(const gc_error *error) {

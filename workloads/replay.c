@@ -10,7 +10,7 @@
 
 enum {
   IDENTITY_TAGS = 1 << 15,
-  COHORTS = 64, // Medium-lived objects die in this many groups for each eden.
+  COHORTS = 64, // The objects of a lifetime class die in this many groups for each lifetime.
   MAX_HOP = 1024,
   PREFETCHED_STOPS = 48,
   MAX_SLOTS_COPIED_SINGLY = 32,
@@ -30,9 +30,9 @@ typedef struct instance {
   gc_handle *trail[TOUR_MAX_PLACES];
 
   // Bytes still to allocate in each class. A large object leaves a debt for later operations.
-  double long_credit, medium_credit, short_credit;
+  double replacing_credit, short_lived_credit, surviving_credit[SURVIVING_CLASSES];
 
-  gc_handle *cohorts; // An array of the lists of medium-lived objects.
+  gc_handle *cohorts; // An array with a list for each cohort of each surviving class.
   size_t next_shape;
 } instance;
 
@@ -148,7 +148,7 @@ static void set_up(instance *self) {
   gc_handle_set(self->shared, NULL);
   begin_copy(self, 0);
   if (!self->plan->program.collections) return;
-  gc_handle_set(self->cohorts, array_new(COHORTS));
+  gc_handle_set(self->cohorts, array_new(SURVIVING_CLASSES * COHORTS));
   gc_collect(); // Or the timed part would promote the last of the graph.
 }
 
@@ -206,8 +206,8 @@ GC_INLINE size_t visit(instance *self, uint32_t stop, uint64_t number) {
 static void replace_objects(instance *self, uint64_t number) {
   if (self->tour->stop_count == 1) return; // Nothing is reachable.
   uint64_t visited = 0;
-  for (; self->long_credit > 0; visited++) {
-    self->long_credit -= (double)visit(self, self->next++, number);
+  for (; self->replacing_credit > 0; visited++) {
+    self->replacing_credit -= (double)visit(self, self->next++, number);
     if (self->next == self->tour->stop_count) skip(self, 0);
   }
   skip(self, below(&self->common, 2 * self->plan->skipped_per_visited * visited + 1));
@@ -219,38 +219,36 @@ GC_INLINE gc_object *sampled_object_new(instance *self, double *credit) {
   return gc_allocate(shape->slots, shape->data_bytes, TAG_ARRAY);
 }
 
-// The cohort that an operation adds to. Each is dropped when its turn comes again, an eden later.
-static uint64_t cohort_number(const instance *self, uint64_t operation) {
-  return (uint64_t)((double)operation * (double)self->common.size * COHORTS /
-                    self->plan->eden_bytes);
+static uint64_t cohort_of(const instance *self, size_t kind, uint64_t operation) {
+  double allocated_bytes = (double)operation * (double)self->common.size;
+  return (uint64_t)(allocated_bytes * COHORTS / self->plan->surviving[kind].lifetime_bytes);
 }
 
-static void allocate_young_objects(instance *self, uint64_t number) {
-  uint64_t cohort = cohort_number(self, number);
-  for (uint64_t due = MAX(cohort_number(self, number - 1), cohort - MIN(cohort, COHORTS));
-       due < cohort;) {
-    gc_object *oldest = gc_load(gc_handle_get(self->cohorts), ++due % COHORTS);
+// A class's cohorts are a ring. Each cohort is dropped when its turn comes again, a lifetime later.
+static void allocate_survivors(instance *self, size_t kind, uint64_t number) {
+  uint64_t cohort = cohort_of(self, kind, number);
+  uint64_t first_due = MAX(cohort_of(self, kind, number - 1), cohort - MIN(cohort, COHORTS)) + 1;
+  for (uint64_t due = first_due; due <= cohort; due++) {
+    gc_object *oldest = gc_load(gc_handle_get(self->cohorts), kind * COHORTS + due % COHORTS);
     fold(&self->common, oldest ? fingerprint(oldest) : 0);
-    gc_store(gc_handle_get(self->cohorts), due % COHORTS, NULL);
+    gc_store(gc_handle_get(self->cohorts), kind * COHORTS + due % COHORTS, NULL);
   }
-  while (self->medium_credit > 0) {
-    gc_object *object = sampled_object_new(self, &self->medium_credit);
-    gc_object *cohorts = gc_handle_get(self->cohorts);
-    gc_initialize(object, 0, gc_load(cohorts, cohort % COHORTS));
-    gc_store(cohorts, cohort % COHORTS, object);
+  double *credit = &self->surviving_credit[kind];
+  for (*credit += (double)self->common.size * self->plan->surviving[kind].share; *credit > 0;) {
+    gc_object *object = sampled_object_new(self, credit), *cohorts = gc_handle_get(self->cohorts);
+    gc_initialize(object, 0, gc_load(cohorts, kind * COHORTS + cohort % COHORTS));
+    gc_store(cohorts, kind * COHORTS + cohort % COHORTS, object);
   }
-  while (self->short_credit > 0) sampled_object_new(self, &self->short_credit);
 }
 
 static void operate(instance *self, uint64_t number) {
   const replay_plan *plan = self->plan;
-  double bytes = (double)self->common.size;
-  self->long_credit += bytes * plan->long_share;
+  self->replacing_credit += (double)self->common.size * plan->replaced_share;
   replace_objects(self, number);
   if (!plan->program.collections) return;
-  self->medium_credit += bytes * plan->medium_share;
-  self->short_credit += bytes * (1 - plan->long_share - plan->medium_share);
-  allocate_young_objects(self, number);
+  for (size_t kind = 0; kind < SURVIVING_CLASSES; kind++) allocate_survivors(self, kind, number);
+  self->short_lived_credit += (double)self->common.size * plan->short_lived_share;
+  while (self->short_lived_credit > 0) sampled_object_new(self, &self->short_lived_credit);
 }
 
 // Reads every edge of every copy.

@@ -71,7 +71,8 @@ def main() -> None:
     for entry in ask(given.build / "gclab", "list")["workloads"]:
         name = entry["name"]
         is_wanted = name in given.workloads or not given.workloads
-        if not is_wanted or (name == "replay" and not given.dump):
+        runs_a_program = name in ("scheme", "executable")
+        if not is_wanted or runs_a_program or (name == "replay" and not given.dump):
             continue
         options = [f"--file={given.dump}"] if name == "replay" else []
         row = profile(given.build, name, options)

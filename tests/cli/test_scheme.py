@@ -50,7 +50,7 @@ def test_a_case_prints_what_guile_prints(case, tmp_path, monkeypatch):
     expected = guile(program, "(from input) 2").splitlines()
     assert len(expected) > 20
     # Under --verify every allocation takes the slow path. The stack would not hold the tail calls.
-    for options in ["--heap 32M --stack 32M", "--heap 32M --verify --stress"]:
+    for options in ["--heap 32M --stack 16M", "--heap 32M --verify --stress"]:
         outcome, printed = run(tmp_path, program, "(from input) 2", options)
         outcome.record()
         assert printed.splitlines() == expected
@@ -71,6 +71,20 @@ def test_every_collector_gives_the_same_answer_under_stress(collector, tmp_path)
     outcome, printed = run(tmp_path, program, "300", options, collector)
     assert printed == guile(program, "300")
     assert outcome.record()["checksum"] == f"{2 * fnv(printed.encode()) % 2**64:016x}"
+
+
+def test_a_procedure_with_hundreds_of_live_variables(tmp_path):
+    count = 300
+    definitions = "".join(f"(define v{i} (make-list {i} x))" for i in range(count))
+    names = " ".join(f"v{i}" for i in range(count))
+    (tmp_path / "a.scm").write_text(
+        f"(define (f x a b c d e n) {definitions}"
+        f" (if (= n 0) (list e (apply + (map length (list {names})))) (f v1 e a b c d (- n 1))))"
+        "(write (f 0 1 2 3 4 5 3))"
+    )
+    outcome, printed = run(tmp_path, tmp_path / "a.scm", "", "--heap 16M --verify --stress", "zmark")
+    assert outcome.record()["collections"] > 0
+    assert printed == f"(2 {sum(range(count))})"
 
 
 def fnv(data):
@@ -117,9 +131,10 @@ def test_what_ends_a_run_and_what_does_not(tmp_path):
         ("error", 1, 'went wrong: 1 "two" (3)'),
         ("raise", 1, "nothing handles the exception oops"),
         ("undefined", 1, "'no-such-procedure' on line 16 is not defined"),
-        ("early", 1, "'later' is used before its definition on line 34"),
+        ("early", 1, "'later' is used before its definition on line 37"),
         ("arguments", 1, "depth cannot take 2 arguments"),
         ("record", 1, "point-x: expected a record of type point, but got p"),
+        ("record-first", 1, "get: expected a record of type r, but got 5"),
         ("circular", 1, "vector-ref: expected a vector, but got (1 2 1 2 1"),
         ("complex", 1, "sqrt: complex numbers are not supported"),
         ("reenter", 1, "re-entering a continuation is not supported"),
@@ -136,6 +151,7 @@ def test_what_ends_a_run_and_what_does_not(tmp_path):
         ("deep", "10000000"),
         ("rings", "(#t #f #0=(1 |a b| . #0#))"),
         ("guard", "in out inner in out outer "),
+        ("dying", "5000000" * 2),
         ("clock", "(0 1 0.002)"),
         ("\ufeff; saved on Windows\r\n\"a\r\nb\"\r\n", '"a\\nb"'),
         (f'file "{tmp_path}/made"', ""),

@@ -5,8 +5,12 @@ $(BUILD)/tests/library: $(call objects,shared,$(wildcard tests/library/*.c)) $(L
 	@mkdir -p $(@D)
 	$(LINK) $^ -lcriterion $(RUNTIME_LIBS) -o $@
 
-# What the Python tests of this folder use. test-c asks for it too, because that make is parallel.
-test-c test-python: library $(LIBRARY)/gclab.1 $(BUILD)/examples/lisp \
+$(BUILD)/tests/measured: tests/executable/measured.c $(LIBRARY)/libgclab.a $(LIBRARY)/include.stamp
+	@mkdir -p $(@D)
+	$(EMBED)
+
+# What the Python tests use. test-c asks for it too, because that make is parallel.
+test-c test-python: library $(LIBRARY)/gclab.1 $(BUILD)/examples/lisp $(BUILD)/tests/measured \
                     $(patsubst %,$(BUILD)/examples/lisp-%,$(filter $(FIRST_VARIANTS),$(LIBRARY_VARIANTS)))
 
 test-c: test-library

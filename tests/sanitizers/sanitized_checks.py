@@ -9,6 +9,7 @@ from driver import (
     COLLECTORS,
     GCLAB,
     ROOT,
+    ROOT,
     WORKLOADS,
     call,
     collectors_with,
@@ -38,7 +39,8 @@ def test_the_command_has_the_sanitizer():
     assert "Available flags for" in gclab("list", **{variable: "help=1"}).errors
 
 
-@pytest.mark.parametrize("workload", WORKLOADS)
+# The programs that the other two run are compiled without the sanitizer.
+@pytest.mark.parametrize("workload", sorted(WORKLOADS.keys() - {"scheme", "executable"}))
 def test_a_workload_runs_clean_under_stress(workload, tmp_path):
     work = WORK.get(workload, "--size 8 --ops 700").split()
     if workload == "replay":
@@ -54,6 +56,14 @@ def test_a_workload_runs_clean_under_stress(workload, tmp_path):
         checksums.add(outcome.record()["checksum"])
         assert "Sanitizer" not in outcome.errors
     assert len(checksums) == 1
+
+
+@pytest.mark.skipif("thread" in SANITIZE, reason="it cannot see a compiled program's atomics")
+def test_the_scheme_compiler_and_runtime_run_clean(tmp_path):
+    (tmp_path / "in").write_text("error")
+    words = f"run scheme --collector {HEADLINE[0]} --heap 16M --mutators 2 --stress --input"
+    outcome = gclab(words, tmp_path / "in", "--program", ROOT / "tests/scheme/faults.scm")
+    assert "went wrong" in outcome.complaint(1)
 
 
 @pytest.mark.parametrize("collector", collectors_with("shown_by_default"))

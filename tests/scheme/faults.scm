@@ -28,6 +28,9 @@
   ((guard) (guard (e ((display "outer ") #t)) ; Guile runs the tests before it unwinds, and R7RS after.
              (guard (e ((not (display "inner ")) #f))
                (dynamic-wind (lambda () (display "in ")) (lambda () (raise 1)) (lambda () (display "out "))))))
+  ((record-first) (let ((f (lambda () (define x (get 5)) (define-record-type r (m x) r? (x get)) x))) (f)))
+  ((dying) (let () (define a (make-vector 5000000)) (write (vector-length a)))
+           (let () (define b (make-vector 5000000)) (write (vector-length b))))
   ((clock) (write (list (current-jiffy) (current-jiffy) (current-second))))
   ((file) (call-with-output-file (read) (lambda (port) (write 'kept port))))
   (else => write))

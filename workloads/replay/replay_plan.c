@@ -13,6 +13,9 @@ enum {
   // survivor space for this many collections, and the rest of that space is taken to be
   // medium-lived.
   ASSUMED_TENURING_AGE = 2,
+  // Such an object has been promoted by the collection after those. One more allows for a larger
+  // eden.
+  EDENS_UNTIL_PROMOTED = ASSUMED_TENURING_AGE + 2,
   MOST_SHAPE_BYTES = 512,
 };
 
@@ -37,20 +40,33 @@ static void sample_shapes(replay_plan *plan) {
   }
 }
 
-static void divide_allocation(replay_plan *plan, uint64_t copies) {
-  const young_totals *program = &plan->program;
-  plan->eden_bytes = program->allocated_bytes / (double)program->collections;
-  plan->long_share = fmin(program->promoted_bytes / program->allocated_bytes, 1);
-  double medium_bytes = program->survivor_bytes - ASSUMED_TENURING_AGE * program->promoted_bytes;
-  plan->medium_share = fmin(fmax(medium_bytes / program->allocated_bytes, 0), 1 - plan->long_share);
+static double graph_bytes(const tour *graph) {
+  double bytes = 0;
+  for (uint32_t i = 0; i < graph->stop_count; i++)
+    bytes += (double)nominal_bytes(graph->stops[i].slots, graph->stops[i].data_bytes);
+  return bytes;
+}
 
-  // A copy lives for at least one lap of the tour. Skipping shortens a lap, so it is limited.
-  double graph_bytes = 0;
-  for (uint32_t i = 0; i < plan->tour->stop_count; i++)
-    graph_bytes +=
-        (double)nominal_bytes(plan->tour->stops[i].slots, plan->tour->stops[i].data_bytes);
-  double least_lap_bytes = (HOTSPOT_MOST_TENURING_AGE + 1) * plan->long_share * plan->eden_bytes;
-  double most_skipped = graph_bytes * (double)copies / (least_lap_bytes + 1) - 1;
+static double mean_eden_bytes(const young_totals *program) {
+  return program->allocated_bytes / (double)program->collections;
+}
+
+// A replacement lives for at least one lap of the tour. A lap gets shorter as more is replaced and
+// as more is skipped, so both are limited.
+static void divide_allocation(replay_plan *plan, double live_bytes) {
+  const young_totals *program = &plan->program;
+  double eden = mean_eden_bytes(program);
+  double promoted = fmin(program->promoted_bytes / program->allocated_bytes, 1);
+  double surviving = program->survivor_bytes / program->allocated_bytes;
+  double medium = fmin(fmax(surviving - ASSUMED_TENURING_AGE * promoted, 0), 1 - promoted);
+  plan->replaced_share = fmin(promoted, live_bytes / (EDENS_UNTIL_PROMOTED * eden));
+  plan->surviving[LONG_LIVED] =
+      (lifetime_class){promoted - plan->replaced_share, EDENS_UNTIL_PROMOTED * eden};
+  plan->surviving[MEDIUM_LIVED] = (lifetime_class){medium, eden};
+  plan->short_lived_share = 1 - promoted - medium;
+
+  double least_lap_bytes = (HOTSPOT_MOST_TENURING_AGE + 1) * plan->replaced_share * eden;
+  double most_skipped = live_bytes / (least_lap_bytes + 1) - 1;
   plan->skipped_per_visited = (uint64_t)fmin(fmax(most_skipped, 0), USUAL_SKIPPED_PER_VISITED);
   sample_shapes(plan);
 }
@@ -61,14 +77,15 @@ void *replay_plan_make(const gc_options *options, gc_error *error) {
     gc_fail(error, GC_ERROR, "the system has no memory for replay's plan");
     return NULL;
   }
-  *plan = (replay_plan){.skipped_per_visited = USUAL_SKIPPED_PER_VISITED, .long_share = 1};
+  *plan = (replay_plan){.skipped_per_visited = USUAL_SKIPPED_PER_VISITED, .replaced_share = 1};
   const char *log = gc_options_text(options, "log");
   if ((log && !young_totals_read(log, &plan->program, error)) ||
       !(plan->tour = tour_load(gc_options_text(options, "file"), error))) {
     free(plan);
     return NULL;
   }
-  if (log) divide_allocation(plan, gc_options_number(options, "copies"));
+  if (log)
+    divide_allocation(plan, graph_bytes(plan->tour) * (double)gc_options_number(options, "copies"));
   return plan;
 }
 
@@ -83,7 +100,7 @@ static void report_behaviour(const replay_plan *plan, workload_report *figures) 
   figures->add(figures, "program.allocated_bytes", program->allocated_bytes);
   figures->add(figures, "program.young_collections", (double)program->collections);
   figures->add(figures, "program.other_collections", (double)program->other_collections);
-  figures->add(figures, "program.eden_bytes", rint(plan->eden_bytes));
+  figures->add(figures, "program.eden_bytes", rint(mean_eden_bytes(program)));
   figures->add(figures, "program.survivor_share",
                program->survivor_bytes / program->allocated_bytes);
   figures->add(figures, "program.promoted_share",

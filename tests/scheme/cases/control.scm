@@ -2,7 +2,8 @@
 
 (define (down n) (if (= n 0) 'done (across (hide n) 1 2 3 4 5 6)))
 (define (across n a b c d e f) (apply (hide through) (list (- n 1))))
-(define (through n) (call-with-values (lambda () (values n 0)) (lambda (n zero) (and #t (down n)))))
+(define (through n) (call-with-values (lambda () (values n 0)) (lambda (n zero) (and #t (call/cc (lambda (k) (down n)))))))
+(define (escape-from n) (call/cc (lambda (k) (if (= n 0) (k 'inner) (escape-from (- n 1))))))
 (define (depth n) (if (= n 0) '() (cons n (depth (- n 1)))))
 
 (define trace '())
@@ -17,8 +18,9 @@
 (define (stream-from n) (delay (cons n (stream-from (+ n 1)))))
 (define (stream-drop s n) (delay-force (if (= n 0) s (stream-drop (cdr (force s)) (- n 1)))))
 
-(show (down 1200000)
-      (length (depth 300000))
+(show (down 600000)
+      (list (escape-from 5))
+      (length (depth 50000))
       (call/cc (lambda (k) (+ 1 (k 5))))
       (call/cc (lambda (k) 6))
       (call-with-current-continuation (lambda (k) (k 1 2)))

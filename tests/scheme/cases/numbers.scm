@@ -26,6 +26,8 @@
       (map near (list (exp 1) (log 10) (log 8 2) (sin 1) (cos 1) (tan 1) (asin 0.5) (acos 0.5) (atan 1)
                       (atan -1 -1)))
       (map inexact '(1/10 2/3 -1/7 9007199254740993 9007199254740995 123456789012345678901234567890))
+      (map near (list (log (expt 10 400)) (log (/ (expt 10 400))) (/ (sqrt (/ (expt 10 401) 3)) 1e200)))
+      (list (expt -1.0 (+ (expt 2 60) 1)) (+ -0.0) (rationalize +inf.0 3))
       (list (exact 0.1) (exact 1e18) (rationalize 3/10 1/10))
       '(0.1 100.0 -1.5 0.001 1e21 1.5e300 5e-324 123456.789 .5 1. #e1.25 #i1/4 #x-Ff #b101 #e1e3 +5)
       (map string->number '("1e2" "-1/3" "abc" "1/0" "" "+" "." "1e" "#xg" "+inf.0" "1 "))

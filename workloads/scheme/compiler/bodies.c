@@ -1,8 +1,11 @@
 // Expands bodies: the library, the program, and the inside of each `lambda` and `let`.
 //
 // A body is expanded in two rounds. The first only finds its definitions, so that in the second
-// each expression can refer to any of them. The definitions of a body that is inside no procedure
-// and no binding are evaluated only once, so they become global variables.
+// each expression can refer to any of them.
+//
+// A body that is inside no procedure and no binding is evaluated only once. So its procedures can
+// be global, and need no closures. The variables that they use are then global too. Any other
+// variable stays local, so that its value can die.
 #include "workloads/scheme/compiler/syntax.h"
 
 typedef struct body_item {
@@ -38,6 +41,12 @@ void body_add(datum *form, body *within) {
     expander_ascend();
     return;
   }
+}
+
+void body_move_last_to_front(body *within) {
+  body_item **items = within->items.items, *last = items[within->items.count - 1];
+  memmove((void *)(items + 1), (void *)items, (within->items.count - 1) * sizeof *items);
+  items[0] = last;
 }
 
 static _Noreturn void refuse_redefinition(const datum *name) {
@@ -135,10 +144,20 @@ static body find_items(datum *forms, scope *where) {
 
 // The second round
 
+static void note_uses(node *tree, void *unused) {
+  if (tree->kind == NODE_VARIABLE || tree->kind == NODE_SET)
+    tree->variable->must_stay_global = true;
+  node_visit_children(tree, note_uses, unused);
+}
+
 static node *expand_item(const body_item *item, scope *where) {
   node *tree = expand(item->expression, where);
   if (!item->defined || !item->defined->is_global) return tree;
-  if (tree->kind == NODE_LAMBDA) tree->procedure->name = item->defined->name;
+  if (tree->kind == NODE_LAMBDA) {
+    tree->procedure->name = item->defined->name;
+    item->defined->must_stay_global = true;
+    note_uses(tree, NULL);
+  }
   item->defined->value = tree;
   return node_make((node){.kind = NODE_DEFINE, .variable = item->defined}, tree, NULL, NULL);
 }
@@ -148,10 +167,15 @@ node *expand_body(datum *forms, scope *where, uint32_t line) {
   if (found.items.count == 0 || found.items.items[found.items.count - 1]->defined)
     compilation_fail(line, "a body must end with an expression");
   node *letrec = node_make((node){.kind = NODE_LETREC}, NULL, NULL, NULL);
-  FOR_EACH_IN (item, found.items) {
-    APPEND(letrec->operands, expand_item(item, found.scope));
-    if (item_index + 1 < found.items.count)
-      APPEND(letrec->variables, found.scope->has_locals ? item->defined : NULL);
+  FOR_EACH_IN (item, found.items) APPEND(letrec->operands, expand_item(item, found.scope));
+  for (size_t i = 0; i + 1 < found.items.count; i++) {
+    variable *defined = found.items.items[i]->defined;
+    if (defined && defined->is_global && !defined->must_stay_global) {
+      letrec->operands.items[i] = defined->value;
+      defined->is_global = defined->is_from_library = false;
+      defined->value = NULL;
+    }
+    APPEND(letrec->variables, defined && !defined->is_global ? defined : NULL);
   }
   return letrec->variables.count ? letrec : operand(letrec, 0);
 }

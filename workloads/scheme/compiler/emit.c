@@ -54,6 +54,16 @@ static void emit_signature(FILE *out, const procedure *function) {
   emit(out, ")");
 }
 
+// Afterwards the name of each local stands for its slot.
+static void emit_move_to_frame(FILE *out, const procedure *function) {
+  emit(out, "  ENTER_ONE_FRAME(%z, %z);\n", function->most_operands, function->locals.count);
+  FOR_EACH_IN (local, function->locals) {
+    if (local_index < function->arguments.count)
+      emit(out, "  locals[%z] = %v;\n", local_index, local);
+    emit(out, "#define %v locals[%z]\n", local, local_index);
+  }
+}
+
 static void emit_function(FILE *out, const procedure *function) {
   emit_signature(out, function);
   emit(out, " {\n  value result");
@@ -64,7 +74,10 @@ static void emit_function(FILE *out, const procedure *function) {
       emit(out, ", %v = SLOT(%z)", local, local_index);
   }
   emit(out, ";\n");
-  emit_body(out, function->body);
+  if (function->has_one_frame) emit_move_to_frame(out, function);
+  emit_body(out, function);
+  FOR_EACH_IN (local, function->locals)
+    if (function->has_one_frame) emit(out, "#undef %v\n", local);
   emit(out, "}\n\n");
 }
 

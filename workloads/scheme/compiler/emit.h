@@ -13,7 +13,8 @@ enum { KNOWN_CALL_REGISTERS = 5 };
 //   %s a string    %z a size_t    %v a variable    %f a procedure's function    %a an atom
 void emit(FILE *out, const char *format, ...);
 
-// Writes statements that return the tree's value. They use the C variable `result` for themselves.
-void emit_body(FILE *out, const node *tree);
+// Writes statements that return the function's value. They use the C variable `result` for
+// themselves.
+void emit_body(FILE *out, const procedure *function);
 
 #endif

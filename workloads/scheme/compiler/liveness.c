@@ -3,7 +3,16 @@
 //
 // The analysis goes backwards through a function. What is live at a loop's label is not known at
 // the first jump to it, so the whole function is analysed again until no such set changes.
+//
+// With hundreds of variables live across hundreds of calls, the code to save them would grow as
+// their product. Such a function instead keeps all its locals in one frame, and its safepoints save
+// nothing.
 #include "workloads/scheme/compiler/tree.h"
+
+#include <sys/param.h>
+
+// Ordinary functions save a few variables for each local that they have.
+enum { MOST_SAVES_PER_LOCAL = 16 };
 
 enum { WORD_BITS = 64 };
 
@@ -14,7 +23,7 @@ enum { MOST_LOCALS = 50000 };
 // A set has a bit for each of the function's `locals`.
 typedef struct analysis {
   procedure *function;
-  size_t set_bytes;
+  size_t set_bytes, save_count;
   bool has_changed, is_last_round;
 } analysis;
 
@@ -25,8 +34,10 @@ static void number(procedure *function, variable *local) {
   APPEND(function->locals, local);
 }
 
-static void number_locals(node *tree, void *function) {
+static void number_locals(node *tree, void *context) {
+  procedure *function = context;
   if (tree->kind == NODE_LAMBDA) return;
+  function->most_operands = MAX(function->most_operands, tree->operands.count);
   if (tree->kind == NODE_LET) number(function, tree->variable);
   if (tree->kind == NODE_LOOPS)
     FOR_EACH_IN (loop, tree->procedures)
@@ -39,11 +50,13 @@ static void set_live(uint64_t *live, const variable *local, bool is_live) {
   *word = is_live ? *word | bit : *word & ~bit;
 }
 
-static void save(const analysis *self, node *safepoint, const uint64_t *live) {
-  for (size_t i = 0; self->is_last_round && i < self->set_bytes / sizeof *live; i++)
-    for (uint64_t rest = live[i]; rest; rest &= rest - 1)
+static void save(analysis *self, node *safepoint, const uint64_t *live) {
+  for (size_t i = 0; i < self->set_bytes / sizeof *live; i++) {
+    self->save_count += (size_t)__builtin_popcountll(live[i]);
+    for (uint64_t rest = live[i]; rest && self->is_last_round; rest &= rest - 1)
       APPEND(safepoint->variables,
              self->function->locals.items[i * WORD_BITS + __builtin_ctzll(rest)]);
+  }
 }
 
 // Turns `live` from the set after the tree into the set before it.
@@ -106,11 +119,15 @@ void find_live_variables(procedure *function) {
     compilation_fail(0, "the procedure '%.80s' has over %d variables and intermediate values",
                      function->name ? function->name : "lambda", MOST_LOCALS);
   size_t words = function->locals.count / WORD_BITS + 1;
-  analysis self = {function, words * sizeof(uint64_t), .has_changed = true};
+  analysis self = {
+      .function = function, .set_bytes = words * sizeof(uint64_t), .has_changed = true};
   uint64_t live[words];
   while (!self.is_last_round) {
     self.is_last_round = !self.has_changed;
+    function->has_one_frame = self.save_count > MOST_SAVES_PER_LOCAL * function->locals.count;
+    if (function->has_one_frame) return;
     self.has_changed = false;
+    self.save_count = 0;
     memset(live, 0, self.set_bytes);
     analyse(&self, function->body, live);
   }

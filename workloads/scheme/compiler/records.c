@@ -92,6 +92,7 @@ void define_record_type(datum *form, body *within) {
   datum *public_name = type.name;
   type.name = alias_new(identifier_of(public_name), NULL, form->line);
   define(&type, type.name, LIST(form->line, core(&type, "%make-box"), quoted(&type, public_name)));
+  body_move_last_to_front(within); // So that no procedure can run before the type exists.
   datum *constructor = datum_item(form, 2), *predicate = datum_item(form, 3);
   datum *constructor_name = constructor->kind == DATUM_PAIR ? constructor->first : constructor;
   if (constructor_name->kind != DATUM_SYMBOL ||

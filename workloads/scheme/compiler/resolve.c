@@ -31,7 +31,8 @@ static bool is_defined_as(const variable *name, node_kind kind) {
 static bool is_another_name(const variable *name) {
   if (!is_defined_as(name, NODE_VARIABLE)) return false;
   const variable *other = name->value->variable;
-  return !other->is_assigned && (!name->is_global || (other->value && other->id < name->id));
+  return !other->is_assigned &&
+         (!name->is_global || (other->is_global && other->value && other->id < name->id));
 }
 
 static variable *original_of(variable *name) {

@@ -14,6 +14,7 @@ typedef struct destination {
   } kind; // After the last two, control goes on.
   const variable *variable;
   size_t if_true, if_false;
+  bool leaves_frame; // On the way to the caller, from a function that has one frame.
 } destination;
 
 static void emit_tree(FILE *out, const node *tree, destination to);
@@ -24,6 +25,7 @@ static size_t new_label(void) {
 
 // These two go around the C expression for a value.
 static void begin_value(FILE *out, destination to) {
+  if (to.leaves_frame) emit(out, "  LEAVE_ONE_FRAME();\n");
   if (to.kind == TO_VARIABLE)
     emit(out, "  %v = ", to.variable);
   else
@@ -130,6 +132,8 @@ static void emit_arguments_in_slots(FILE *out, const node *call, size_t offset) 
 // A call in tail position has nothing to save, so it is a C tail call.
 static void emit_call(FILE *out, const node *call, destination to) {
   size_t saved = call->variables.count, offset = saved ? FRAME_HEADER_WORDS + saved : 0;
+  if (to.leaves_frame) emit(out, "  LEAVE_ONE_FRAME();\n");
+  to.leaves_frame = false;
   emit_arguments_in_slots(out, call, offset);
   if (!saved) {
     if (node_never_returns(call)) to.kind = TO_NOWHERE;
@@ -236,6 +240,7 @@ static void emit_tree(FILE *out, const node *tree, destination to) {
   }
 }
 
-void emit_body(FILE *out, const node *tree) {
-  emit_tree(out, tree, (destination){.kind = TO_CALLER});
+void emit_body(FILE *out, const procedure *function) {
+  emit_tree(out, function->body,
+            (destination){.kind = TO_CALLER, .leaves_frame = function->has_one_frame});
 }

@@ -83,6 +83,7 @@ void bind_special_forms(scope *library);
 // bodies.c. `forms` is a list of definitions and expressions.
 node *expand_body(datum *forms, scope *where, uint32_t line);
 void body_add(datum *form, body *within);
+void body_move_last_to_front(body *within);
 
 // syntax_rules.c
 struct macro *macro_new(datum *transformer, scope *where);

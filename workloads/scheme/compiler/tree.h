@@ -23,8 +23,9 @@ typedef struct variable {
   unsigned id; // Later definitions have greater ones.
   uint32_t line;
   bool is_global, is_from_library;
-  bool is_assigned;   // By set!, or by a second definition.
-  struct node *value; // What its definition or `let` gives it, if it has one.
+  bool must_stay_global; // It is a global procedure, or one of those uses it.
+  bool is_assigned;      // By set!, or by a second definition.
+  struct node *value;    // What its definition or `let` gives it, if it has one.
 
   const primitive *primitive;    // For a global of the library that names one.
   struct procedure *initializer; // For a global of the library: the step that defines it.
@@ -63,6 +64,8 @@ typedef struct procedure {
 
   // Its function's. The arguments are its closure, the parameters, and what a lifted one captures.
   variable_list arguments, locals;
+  bool has_one_frame;   // For all its locals. See liveness.c.
+  size_t most_operands; // Of any one node.
   bool may_collect, never_returns;
   bool needs_entry_check; // It must poll and check the stack as it starts.
 

@@ -26,6 +26,16 @@ enum { FRAME_HEADER_WORDS = sizeof(gc_frame) / sizeof(value) };
 #define ENTER(count) gc_frame_enter((gc_frame *)sp, count)
 #define LEAVE() gc_frame_leave((gc_frame *)sp)
 
+// For a function that keeps all its locals in one frame (compiler/liveness.c). The frame lies
+// beyond the slots that a tail call may need for its arguments, so that the locals can be read
+// after it is left.
+#define ENTER_ONE_FRAME(argument_slots, count)                                                     \
+  value *const callers_sp = sp, *const frame = sp = &SLOT(argument_slots);                         \
+  value *const locals = __builtin_memset(&SLOT(0), 0, (count) * sizeof(value));                    \
+  ENTER(count);                                                                                    \
+  sp = &SLOT(count)
+#define LEAVE_ONE_FRAME() (gc_frame_leave((gc_frame *)frame), sp = callers_sp)
+
 // Room for the runtime's C functions, for signal handlers, and for the calls between two checks.
 enum { STACK_MARGIN_BYTES = 8 << 20 };
 
@@ -97,6 +107,20 @@ OUT_OF_LINE value scheme_apply(value *sp, value callee, value arguments) {
   }
   if (rest != EMPTY_LIST) scheme_reject(arguments, EXPECTED("apply", "a list"));
   return entry_of(callee)(sp, callee, count, SLOT(0), SLOT(1), SLOT(2));
+}
+
+// A call/cc in tail position of another one's receiver has the same continuation, and shows that by
+// having the same place in the C stack. It shares that escape point, so a loop through call/cc does
+// not grow the stack.
+OUT_OF_LINE value scheme_call_with_escape(value *sp, value receiver) {
+  if (!scheme_claim_escape_point(__builtin_dwarf_cfa()))
+    return scheme_call_at_new_escape_point(scheme_call_with_escape, sp, receiver);
+  SLOT(0) = receiver;
+  ENTER(1);
+  value escape = scheme_make_escape();
+  receiver = SLOT(0);
+  LEAVE();
+  return entry_of(receiver)(sp, receiver, 1, escape, NULL, NULL);
 }
 
 GC_INLINE value global_value(size_t root) {

@@ -229,7 +229,7 @@ static inline bool are_equal_leaves(value a, value b) {
 
 enum { DIFFERENT = -1, OUT_OF_FUEL = -2 };
 
-// Compares two values as trees. Returns the fuel that is left if they are equal. Each object costs
+// Compares two values as trees. Returns the fuel that is left if they are equal. Each slot costs
 // one unit, so a cycle runs out of fuel, and so does recursion that would not fit the stack's
 // margin.
 OUT_OF_LINE long compare_trees(value a, value b, long fuel) {
@@ -239,7 +239,7 @@ OUT_OF_LINE long compare_trees(value a, value b, long fuel) {
     size_t count = gc_slot_count(a);
     if (!has_tag(b, gc_tag(a)) || gc_slot_count(b) != count) return DIFFERENT;
     if (count == 0) break;
-    if (--fuel < 0) return OUT_OF_FUEL;
+    if ((fuel -= (long)count) < 0) return OUT_OF_FUEL;
     for (size_t i = 0; i < count - 1; i++)
       if ((fuel = compare_trees(gc_load(a, i), gc_load(b, i), fuel)) < 0) return fuel;
     a = gc_load(a, count - 1);

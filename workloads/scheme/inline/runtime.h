@@ -47,12 +47,17 @@ GC_EXPORT value scheme_create_file(value name);
 GC_EXPORT bool scheme_delete_file(value name);
 GC_EXPORT bool scheme_file_exists(value name);
 GC_EXPORT value scheme_read_clock(void);
+// Whether the innermost escape point is for this place in the C stack. A new one takes the first
+// place.
+GC_EXPORT bool scheme_claim_escape_point(const void *place);
 GC_EXPORT value scheme_check_escape(value escape);
 
 // These may collect. Each protects its own arguments.
 
 GC_EXPORT scheme_entry scheme_not_a_procedure;
-GC_EXPORT value scheme_call_with_escape(value *sp, value procedure);
+GC_EXPORT value scheme_call_at_new_escape_point(value call(value *, value), value *sp,
+                                                value argument);
+GC_EXPORT value scheme_make_escape(void); // To the innermost point.
 RUNTIME_ERROR scheme_escape(value escape, value result);
 
 GC_EXPORT value scheme_add(value a, value b);

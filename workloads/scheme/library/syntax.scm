@@ -164,7 +164,7 @@
 
 ;;; Features
 
-(define (features) (list 'r7rs 'exact-closed 'ratios 'ieee-float 'full-unicode 'gclab))
+(define (features) (list 'r7rs 'exact-closed 'ratios 'ieee-float 'gclab))
 
 (define-syntax cond-expand
   (syntax-rules (else)
@@ -173,7 +173,7 @@
     ((_ (requirement . forms) . rest) (%cond-expand requirement (begin . forms) (cond-expand . rest)))))
 
 (define-syntax %cond-expand
-  (syntax-rules (and or not library scheme r7rs exact-closed ratios ieee-float full-unicode gclab
+  (syntax-rules (and or not library scheme r7rs exact-closed ratios ieee-float gclab
                  base case-lambda char cxr file inexact lazy process-context read time write)
     ((_ (and) yes no) yes)
     ((_ (and first . rest) yes no) (%cond-expand first (%cond-expand (and . rest) yes no) no))
@@ -195,7 +195,6 @@
     ((_ exact-closed yes no) yes)
     ((_ ratios yes no) yes)
     ((_ ieee-float yes no) yes)
-    ((_ full-unicode yes no) yes)
     ((_ gclab yes no) yes)
     ((_ other yes no) no)))
 

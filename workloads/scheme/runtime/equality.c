@@ -4,9 +4,9 @@
 // object.
 #include "workloads/scheme/runtime/state.h"
 
-// A look-up costs about as much as comparing this many objects, so each union pays for that many
+// A look-up costs about as much as comparing this many slots, so each union pays for that many
 // comparisons without one. There are only so many unions, so the comparison still ends.
-enum { UNCHECKED_PER_UNION = 64 };
+enum { UNCHECKED_PER_UNION = 128 };
 
 typedef struct comparison {
   trie *parents; // From the address of an object to another object of its set.
@@ -26,8 +26,8 @@ static value representative(comparison *self, value object) {
 }
 
 static bool were_joined_already(comparison *self, value a, value b) {
-  if (self->unchecked > 0) {
-    self->unchecked--;
+  if (self->unchecked >= gc_slot_count(a)) {
+    self->unchecked -= gc_slot_count(a);
     return false;
   }
   a = representative(self, a);

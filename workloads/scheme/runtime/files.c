@@ -119,6 +119,7 @@ value scheme_create_file(value name) {
 }
 
 bool scheme_file_exists(value name) {
+  if (scheme_is_string(name) && string_length(name) == 0) return false;
   const char *path = checked_path(name);
   return find_written(path) ? !find_written(path)->is_deleted : access(path, F_OK) == 0;
 }

@@ -35,25 +35,31 @@ typedef struct escape_point {
   uint64_t number; // Inner ones have greater numbers.
   struct escape_point *outer;
   gc_frame *frame;
+  const void *volatile place; // In the C stack, of the call that it waits for.
   volatile value result;
   jmp_buf resume;
 } escape_point;
 
-value scheme_call_with_escape(value *sp, value procedure) {
-  held_values held = {.a = procedure};
-  GC_ENTER(held);
-  value escape = gc_allocate(0, sizeof(uint64_t), TAG_BYTEVECTOR);
-  GC_LEAVE(held);
-  escape_point here;
-  here.number = *(uint64_t *)data_of(escape) = ++the_instance->escape_count;
+value scheme_call_at_new_escape_point(value call(value *, value), value *sp, value argument) {
+  escape_point here; // Not zeroed, since a jmp_buf is large.
+  here.number = ++the_instance->escape_count;
   here.outer = the_instance->escapes;
   here.frame = gc_frame_top();
+  here.place = NULL;
   the_instance->escapes = &here;
-  if (!_setjmp(here.resume))
-    here.result =
-        the_instance->program->code->entries[gc_tag(held.a)](sp, held.a, 1, escape, NULL, NULL);
+  if (!_setjmp(here.resume)) here.result = call(sp, argument);
   the_instance->escapes = here.outer;
   return here.result;
+}
+
+bool scheme_claim_escape_point(const void *place) {
+  escape_point *innermost = the_instance->escapes;
+  if (innermost && !innermost->place) innermost->place = place;
+  return innermost && innermost->place == place;
+}
+
+value scheme_make_escape(void) {
+  return make_bytevector((const char *)&the_instance->escapes->number, sizeof(uint64_t));
 }
 
 static escape_point *find_escape(value escape) {

@@ -247,7 +247,7 @@ static datum *read_datum(reader *source) {
   if (accept(source, ",@")) return read_abbreviation(source, "unquote-splicing");
   if (accept(source, ",")) return read_abbreviation(source, "unquote");
   if (accept(source, "#\\")) return read_character(source);
-  if (accept(source, "#u8(")) return read_bytevector(source);
+  if (accept(source, "#u8(") || accept(source, "#U8(")) return read_bytevector(source);
   if (peek(source, 0) == '"') return read_quoted(source, DATUM_STRING);
   if (peek(source, 0) == '|') return read_quoted(source, DATUM_SYMBOL);
   if (!accept(source, "#(")) return read_atom(source);
