@@ -92,6 +92,14 @@ def test_the_example_builds_with_pkg_config_alone(prefix, tmp_path):
             assert output.startswith("(1 4 9 16 25)\n")
 
 
+def test_a_scheme_program_compiles_without_the_sources(prefix, tmp_path):
+    program = prefix / "share/doc/gclab/examples/scheme/groebner.scm"
+    (tmp_path / "in").write_text("2 1")
+    command = f"run scheme --collector zmark --heap 8M --program {program} --input in --output out"
+    shell(f"{prefix}/bin/gclab {command}", tmp_path, XDG_CACHE_HOME=str(tmp_path))
+    assert (tmp_path / "out").read_text().startswith("(leading (1 0 0)")
+
+
 def test_the_man_page_is_found_and_well_formed(prefix):
     assert "--gc-threads" in shell(f"man --warnings -M {prefix}/share/man gclab 2>&1", prefix)
     assert shell(f"man --warnings -M {prefix}/share/man gclab 2>&1 >/dev/null", prefix) == ""
