@@ -120,6 +120,24 @@ Test(full_heap, a_large_object_gets_the_memory_of_holes_that_small_ones_could_us
   test_heap_close();
 }
 
+// One object in a hundred survives, so that survivors lie all over the heap. Objects of other sizes
+// then need the memory between them.
+Test(full_heap, scattered_survivors_of_one_size_leave_room_for_other_sizes) {
+  NOT_WITH(GC_OUTSIDE_MEMORY); // A library keeps each of its blocks for one size.
+  TEST_HEAP("heap=8M", "verify=on");
+  gc_handle *list = gc_handle_new(NULL);
+  uint64_t kept = 0;
+  for (size_t i = 0; i < 16 * MIB / 32; i++)
+    cr_assert(i % 100 ? gc_allocate(1, 16, 0) != NULL : list_grow(list, 16, kept++));
+  const size_t data_bytes[] = {56, 8, 200, 1000, 16};
+  for (size_t size = 0; size < sizeof data_bytes / sizeof *data_bytes; size++)
+    for (size_t i = 0; i < 10 * MIB / (data_bytes[size] + 16); i++)
+      cr_assert(i % 500 ? gc_allocate(1, data_bytes[size], 0) != NULL
+                        : list_grow(list, data_bytes[size], kept++));
+  cr_assert_eq(list_sum(list), sum_below(kept));
+  test_heap_close();
+}
+
 Test(full_heap, an_object_larger_than_the_heap_fails_once_without_a_collection) {
   TEST_HEAP("heap=8M");
   size_t heap_bytes = gc_heap_statistics().heap_bytes;

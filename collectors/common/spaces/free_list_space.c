@@ -11,6 +11,7 @@ typedef struct cell_region {
   uint32_t live_bytes, free_bytes; // As of the latest collection.
   uint32_t next_recyclable;        // Like `first_recyclable`.
   uint8_t size_class;
+  bool is_mixed;
   bool has_new_objects; // It has been given out since.
 } cell_region;
 
@@ -28,15 +29,25 @@ void free_list_destroy(free_list_space *space) {
 
 // Lazy sweeping
 
+// Every word of a live object is marked. Unless the region is mixed, an object begins where its
+// cell does.
+GC_INLINE bool is_in_use(const mark_bitmap *marks, const char *cell, size_t cell_bytes,
+                         bool is_mixed) {
+  if (!is_mixed) return heap_bitmap_test(marks, cell);
+  const char *end = cell + cell_bytes;
+  return next_live(marks, cell, (const char *)gc_align_up((uintptr_t)end, BLOCK_BYTES)) < end;
+}
+
 // Links the free cells of the next step, in address order. It zeroes each run of them at once.
-static gc_free_cell *sweep_step(const mark_bitmap *marks, gc_span *unswept, size_t cell_bytes) {
+GC_INLINE gc_free_cell *sweep_step(const mark_bitmap *marks, gc_span *unswept, size_t cell_bytes,
+                                   bool is_mixed) {
   gc_free_cell *first = NULL, **link = &first;
   char *cell = unswept->start;
   const char *end = unswept->end - cell > SWEEP_STEP_BYTES ? cell + SWEEP_STEP_BYTES : unswept->end;
   while (cell < end) {
-    while (cell < end && heap_bitmap_test(marks, cell)) cell += cell_bytes;
+    while (cell < end && is_in_use(marks, cell, cell_bytes, is_mixed)) cell += cell_bytes;
     char *run = cell;
-    while (cell < end && !heap_bitmap_test(marks, cell)) cell += cell_bytes;
+    while (cell < end && !is_in_use(marks, cell, cell_bytes, is_mixed)) cell += cell_bytes;
     unpoison(run, (size_t)(cell - run));
     memset(run, 0, (size_t)(cell - run));
     for (; run < cell; run += cell_bytes) {
@@ -56,31 +67,66 @@ gc_span free_list_take_locally(const free_list_space *space, cell_allocator *own
   ASSERT(request.bytes <= GC_LARGEST_CELL_BYTES);
   size_t size_class = gc_size_class(request.bytes);
   gc_span *unswept = &own->unswept[size_class];
+  size_t cell_bytes = gc_cell_bytes(size_class);
   while (!own->lists.first[size_class] && unswept->start != unswept->end)
-    own->lists.first[size_class] = sweep_step(space->marks, unswept, gc_cell_bytes(size_class));
+    own->lists.first[size_class] =
+        space->census[region_index(space->regions, unswept->start)].is_mixed
+            ? sweep_step(space->marks, unswept, cell_bytes, true)
+            : sweep_step(space->marks, unswept, cell_bytes, false);
   char *cell = gc_free_lists_pop(&own->lists, size_class);
   return cell ? (gc_span){cell, cell + request.bytes} : (gc_span){0};
 }
 
 // Giving regions out
 
-static gc_span cells_of(const free_list_space *space, size_t index) {
+static gc_span cells_of(const free_list_space *space, size_t index, size_t size_class) {
   size_t bytes = region_bytes(space->regions);
   char *start = region_start(space->regions, index);
-  return (gc_span){start, start + bytes - bytes % gc_cell_bytes(space->census[index].size_class)};
+  return (gc_span){start, start + bytes - bytes % gc_cell_bytes(size_class)};
 }
 
-// A partly used region if there is one, and otherwise a free one.
-static gc_span take_region(free_list_space *space, size_t size_class) {
-  size_t *first = &space->classes[size_class].first_recyclable, index = *first - 1;
-  if (*first > 0) {
+static size_t bytes_of_free_cells(const free_list_space *space, size_t index, size_t size_class,
+                                  bool is_mixed) {
+  size_t cell_bytes = gc_cell_bytes(size_class), bytes = 0;
+  gc_span cells = cells_of(space, index, size_class);
+  for (char *cell = cells.start; cell < cells.end; cell += cell_bytes)
+    bytes += is_in_use(space->marks, cell, cell_bytes, is_mixed) ? 0 : cell_bytes;
+  return bytes;
+}
+
+// Another class may have converted a region of the list.
+static size_t find_recyclable(free_list_space *space, size_t size_class) {
+  for (size_t *first = &space->classes[size_class].first_recyclable; *first > 0;) {
+    size_t index = *first - 1;
     *first = space->census[index].next_recyclable;
-    space->recyclable_bytes -= space->census[index].free_bytes;
-  } else if ((index = region_space_take(space->regions, space->tag)) == NO_REGION) {
-    return (gc_span){0};
+    if (!space->census[index].has_new_objects) return index;
   }
-  space->census[index] = (cell_region){.size_class = (uint8_t)size_class, .has_new_objects = true};
-  return cells_of(space, index);
+  return NO_REGION;
+}
+
+// A region of another class that has room for a cell of this one.
+static size_t find_convertible(free_list_space *space, size_t size_class) {
+  size_t *next = &space->classes[size_class].next_to_convert;
+  for (; space->may_change_classes && *next < region_count(space->regions); ++*next)
+    if (region_tag(space->regions, *next) == space->tag && !space->census[*next].has_new_objects &&
+        bytes_of_free_cells(space, *next, size_class, true) > 0)
+      return *next;
+  return NO_REGION;
+}
+
+// A partly used region of the class if there is one, or else a free region, or else one to convert.
+static gc_span take_region(free_list_space *space, size_t size_class) {
+  size_t index = find_recyclable(space, size_class);
+  if (index == NO_REGION && (index = region_space_take(space->regions, space->tag)) != NO_REGION)
+    space->census[index] = (cell_region){.size_class = (uint8_t)size_class};
+  if (index == NO_REGION) index = find_convertible(space, size_class);
+  if (index == NO_REGION) return (gc_span){0};
+  cell_region *census = &space->census[index];
+  space->recyclable_bytes -= census->free_bytes;
+  census->is_mixed |= census->size_class != size_class;
+  census->size_class = (uint8_t)size_class;
+  census->has_new_objects = true;
+  return cells_of(space, index, size_class);
 }
 
 // When threads are many or memory is short, a thread gets only a part of a region.
@@ -108,23 +154,24 @@ gc_span free_list_take(free_list_space *space, cell_allocator *own, gc_request r
 
 // After marking
 
-static size_t bytes_of_live_cells(const free_list_space *space, size_t index) {
+// The live bytes are enough where each object fills its cell.
+static size_t count_free_bytes(const free_list_space *space, size_t index) {
   const cell_region *census = &space->census[index];
-  size_t cell_bytes = gc_cell_bytes(census->size_class), bytes = 0;
-  if (cell_bytes <= GC_EXACT_CELL_BYTES || census->live_bytes == 0) return census->live_bytes;
-  gc_span cells = cells_of(space, index);
-  for (char *cell = cells.start; cell < cells.end; cell += cell_bytes)
-    bytes += heap_bitmap_test(space->marks, cell) ? cell_bytes : 0;
-  return bytes;
+  bool fills_cells = gc_cell_bytes(census->size_class) <= GC_EXACT_CELL_BYTES && !census->is_mixed;
+  if (!fills_cells && census->live_bytes > 0)
+    return bytes_of_free_cells(space, index, census->size_class, census->is_mixed);
+  gc_span cells = cells_of(space, index, census->size_class);
+  return (size_t)(cells.end - cells.start) - census->live_bytes;
 }
 
 // Only under AddressSanitizer. A size class's last region is seldom empty, so it is never released.
 static void poison_dead_cells(const free_list_space *space, size_t index) {
 #ifdef HAS_POISON
-  gc_span cells = cells_of(space, index);
-  size_t cell_bytes = gc_cell_bytes(space->census[index].size_class);
+  const cell_region *census = &space->census[index];
+  gc_span cells = cells_of(space, index, census->size_class);
+  size_t cell_bytes = gc_cell_bytes(census->size_class);
   for (char *cell = cells.start; cell < cells.end; cell += cell_bytes)
-    if (!heap_bitmap_test(space->marks, cell)) poison(cell, cell_bytes);
+    if (!is_in_use(space->marks, cell, cell_bytes, census->is_mixed)) poison(cell, cell_bytes);
 #endif
   (void)space, (void)index;
 }
@@ -134,11 +181,9 @@ static void count_region(size_t index, unsigned worker, void *context) {
   const free_list_space *space = context;
   if (region_tag(space->regions, index) != space->tag) return;
   cell_region *census = &space->census[index];
-  gc_span cells = cells_of(space, index);
-  census->live_bytes =
-      (uint32_t)marked_bytes(space->marks, cells.start, region_end(space->regions, index));
-  census->free_bytes =
-      (uint32_t)((size_t)(cells.end - cells.start) - bytes_of_live_cells(space, index));
+  census->live_bytes = (uint32_t)marked_bytes(space->marks, region_start(space->regions, index),
+                                              region_end(space->regions, index));
+  census->free_bytes = (uint32_t)count_free_bytes(space, index);
   census->has_new_objects = false;
   poison_dead_cells(space, index);
 }
@@ -163,6 +208,7 @@ size_t free_list_prepare_sweep(free_list_space *space, worker_team *team) {
       space->recyclable_bytes += census->free_bytes;
     }
   }
+  space->may_change_classes = space->recyclable_bytes > region_space_free_bytes(space->regions);
   return live_bytes;
 }
 

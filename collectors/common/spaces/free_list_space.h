@@ -4,6 +4,10 @@
 // A collection only counts each region's live cells. A mutator that has emptied a free list sweeps
 // a few more cells itself. So sweeping is outside the pause, and zeroes each cell just before it is
 // used.
+//
+// A few survivors can keep every region in some size class, and leave none for another class. A
+// region then changes its class, and is *mixed* until it is empty: a cell there is free only if no
+// marked object overlaps it.
 #ifndef COMMON_FREE_LIST_SPACE_H
 #define COMMON_FREE_LIST_SPACE_H
 
@@ -29,7 +33,9 @@ typedef struct free_list_space {
   mapping census_table;
 
   size_t recyclable_bytes; // In free cells of regions that have not been given out.
+  bool may_change_classes; // Most free memory is in regions that have live objects.
   struct size_class_regions {
+    size_t next_to_convert;  // Where its search among the other classes' regions goes on.
     size_t first_recyclable; // One more than the index of the first region of a list, or zero.
     gc_span shared;          // What is left of the region that threads take parts of.
   } classes[GC_SIZE_CLASSES];
