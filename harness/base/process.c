@@ -3,7 +3,6 @@
 #include "harness/base/keeper.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,7 +48,7 @@ static void become(void *context) {
   dup2(self->output, STDOUT_FILENO);
   dup2(self->errors, STDERR_FILENO);
   const char *input = self->line->input_path;
-  if (!input || dup2(open(input, O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) execvp(words[0], words);
+  if (!input || freopen(input, "r", stdin)) execvp(words[0], words);
   dprintf(STDERR_FILENO, "cannot run %s: %s\n", words[0], strerror(errno));
   _exit(127);
 }

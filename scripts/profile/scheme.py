@@ -45,7 +45,8 @@ def time_guile(program: Path, heap: str) -> float:
 def race(gclab: Path, program: Path, heap: str, runs: int) -> tuple[float, list[str]]:
     """The first run of Guile has no input and soon fails, but leaves the program compiled."""
     subprocess.run(["guile-3.0", "--r7rs", program], input=b"", capture_output=True)
-    pairs = [(run(gclab, program, f"--heap {heap}"), time_guile(program, heap)) for _ in range(runs)]
+    option = f"--heap {heap}"
+    pairs = [(run(gclab, program, option), time_guile(program, heap)) for _ in range(runs)]
     ours = statistics.median(record["wall_s"] for record, _ in pairs)
     theirs = statistics.median(seconds for _, seconds in pairs)
     rate = pairs[0][0]["allocated_bytes"] / MIB / ours

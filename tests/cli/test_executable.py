@@ -18,7 +18,8 @@ def measure(arguments, options=f"--collector {FIRST}", program=MEASURED):
 
 def test_an_unchanged_program_gets_a_record_a_log_and_a_trace(tmp_path):
     files = f"--output {tmp_path}/out --gc-log {tmp_path}/log --trace {tmp_path}/trace"
-    record = measure("semispace heap=1G", f"--collector zmark --input {DEMO} {files}", LISP).record()
+    options = f"--collector zmark --input {DEMO} {files}"
+    record = measure("semispace heap=1G", options, LISP).record()
     assert (record["variant"], record["peak_heap_bytes"]) == ("zmark", 4 * MIB)
     assert record["options"]["integers"] is True, "the program's own setting stays"
     assert record["collections"] > 0 and record["pauses"] > 0 and record["counters"]
@@ -31,7 +32,8 @@ def test_an_unchanged_program_gets_a_record_a_log_and_a_trace(tmp_path):
 
 def test_compare_chooses_its_collector_and_its_heap(tmp_path):
     words = f"compare executable --program {LISP},{LISP}-zmark --input {DEMO} --heap 2x"
-    outcome = gclab(f"{words} --invocations 1 --minheap-invocations 1 --minheap-collector zmark --out", tmp_path)
+    search = "--minheap-invocations 1 --minheap-collector zmark"
+    outcome = gclab(f"{words} --invocations 1 {search} --out", tmp_path)
     assert outcome.code == 0, outcome.errors
     runs = read_runs(tmp_path)
     assert sorted(run["status"] for run in runs) == ["not_applicable", "ok", "ok", "ok"]

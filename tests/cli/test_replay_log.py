@@ -50,7 +50,9 @@ def replay(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("survivor, promoted", [(0, 0), (16, 8), (800, 40), (600, 300), (1024, 800)])
+@pytest.mark.parametrize(
+    "survivor, promoted", [(0, 0), (16, 8), (800, 40), (600, 300), (1024, 800)]
+)
 def test_it_reproduces_the_programs_survival_and_promotion(replay, survivor, promoted):
     figures = replay(parallel_log(survivor, promoted), f"{CLASSIC} --json").record()["replay"]
     program, achieved = figures["program"], figures["achieved"]

@@ -1,4 +1,4 @@
-"""The scheme workload: its language beside Guile's, its errors, and its place among the workloads."""
+"""The scheme workload: its language beside Guile's, its errors, and suites of programs."""
 
 import shutil
 import subprocess
@@ -82,7 +82,8 @@ def test_a_procedure_with_hundreds_of_live_variables(tmp_path):
         f" (if (= n 0) (list e (apply + (map length (list {names})))) (f v1 e a b c d (- n 1))))"
         "(write (f 0 1 2 3 4 5 3))"
     )
-    outcome, printed = run(tmp_path, tmp_path / "a.scm", "", "--heap 16M --verify --stress", "zmark")
+    options = "--heap 16M --verify --stress"
+    outcome, printed = run(tmp_path, tmp_path / "a.scm", "", options, "zmark")
     assert outcome.record()["collections"] > 0
     assert printed == f"(2 {sum(range(count))})"
 

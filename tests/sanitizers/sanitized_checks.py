@@ -9,7 +9,6 @@ from driver import (
     COLLECTORS,
     GCLAB,
     ROOT,
-    ROOT,
     WORKLOADS,
     call,
     collectors_with,

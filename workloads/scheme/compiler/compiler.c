@@ -75,7 +75,8 @@ static bool run_on_large_stack(job *work, gc_error *error) {
 }
 
 bool scheme_compile(const char *path, compiled_program *program, gc_error *error) {
-  *program = (compiled_program){.memory = {MEMORY_BYTES, refuse_size}};
+  *program =
+      (compiled_program){.memory = {.limit_bytes = MEMORY_BYTES, .on_exhaustion = refuse_size}};
   the_compilation = (compilation){.memory = &program->memory, .path = path, .error = error};
   job work = {0};
   if (!whole_file_read(path, &work.text, error)) return false;

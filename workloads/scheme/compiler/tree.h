@@ -130,6 +130,8 @@ node *node_let(variable *bound, node *initial, node *body);
 node *node_pair(node *first, node *rest);
 
 static inline node *operand(const node *parent, size_t index) {
+  if (!parent->operands.items)
+    __builtin_unreachable(); // The node's kind says that it has the operand.
   return parent->operands.items[index];
 }
 

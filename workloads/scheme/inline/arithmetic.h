@@ -78,7 +78,8 @@ GC_INLINE value scheme_try_modulo(value a, value b) {
   OUT_OF_LINE bool name##_slowly(value a, value b) {                                               \
     if (are_flonums(a, b)) return *flonum_value(a) operator(*flonum_value(b));                     \
     int order = scheme_compare(a, b);                                                              \
-    return order != UNORDERED && order operator(0);                                                \
+    if (order == UNORDERED) return false;                                                          \
+    return order operator(0);                                                                      \
   }                                                                                                \
   GC_INLINE bool name(value a, value b) {                                                          \
     return are_fixnums(a, b) ? (uintptr_t)a operator((uintptr_t)b) : name##_slowly(a, b);          \

@@ -28,13 +28,14 @@ static void visit_roots(gc_root_visitor *visitor, void *context) {
 
 void scheme_instance_begin(workload_state *state) {
   const scheme_program *program = state->prepared;
+  const arena unlimited = {.limit_bytes = SIZE_MAX, .on_exhaustion = runtime_end_without_memory};
   scheme_instance *self = the_instance = calloc(1, sizeof *self);
   if (self) {
     *self = (scheme_instance){.workload = state,
                               .program = program,
                               .roots = calloc(program->compiled.root_count, sizeof(value)),
-                              .file_names = {SIZE_MAX, runtime_end_without_memory},
-                              .scratch = {SIZE_MAX, runtime_end_without_memory}};
+                              .file_names = unlimited,
+                              .scratch = unlimited};
     mpq_init(self->number);
   }
   if (!self || !self->roots || !gc_roots_add(GC_THREAD_ROOTS, visit_roots, self)) {

@@ -42,12 +42,14 @@ static uintptr_t *mark_of(printer *self, value object) {
                                  sizeof object);
 }
 
-// Whether a walk of the value as a tree ends within `*fuel` objects, which shows that it has no
+// Whether a walk of the value as a tree ends within `*fuel` slots, which shows that it has no
 // cycle.
 static bool is_small_tree(value x, size_t *fuel) {
   if (!is_container(x)) return true;
+  if (*fuel < gc_slot_count(x)) return false;
+  *fuel -= gc_slot_count(x);
   for (size_t i = 0; i < gc_slot_count(x); i++)
-    if (*fuel == 0 || (--*fuel, !is_small_tree(gc_load(x, i), fuel))) return false;
+    if (!is_small_tree(gc_load(x, i), fuel)) return false;
   return true;
 }
 

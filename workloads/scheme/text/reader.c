@@ -28,7 +28,8 @@ static int peek(const reader *source, ptrdiff_t ahead) {
 
 static bool accept(reader *source, const char *text) {
   size_t length = strlen(text);
-  if ((size_t)(source->end - source->next) < length || memcmp(source->next, text, length) != 0)
+  if (peek(source, 0) != *text || (size_t)(source->end - source->next) < length ||
+      memcmp(source->next, text, length) != 0)
     return false;
   source->next += length;
   return true;
@@ -46,7 +47,7 @@ static bool is_delimiter(int c) {
   return c == END_OF_TEXT || is_blank(c) || (c && strchr("()[]\";|", c));
 }
 
-static datum *make(const reader *source, datum fields) {
+static __attribute__((returns_nonnull)) datum *make(const reader *source, datum fields) {
   datum *made = arena_take(source->memory, sizeof *made);
   *made = fields;
   if (!made->line) made->line = source->line;
@@ -83,8 +84,6 @@ static void skip_blanks(reader *source) {
       skip_byte(source);
     else if (c == ';')
       while (peek(source, 0) != END_OF_TEXT && peek(source, 0) != '\n') source->next++;
-    else if (c != '#')
-      return;
     else if (accept(source, "#|"))
       skip_block_comment(source);
     else if (accept(source, "#;"))
@@ -205,8 +204,9 @@ static datum *read_list(reader *source, const char *closer, bool may_have_dot) {
       if (accept(source, closer)) return list;
       refuse(source, source->line, "'%s' must follow the datum after a dot", closer);
     }
-    *end = make_pair(source, line, read_required(source, "("), NULL);
-    end = &(*end)->rest;
+    datum *pair = make_pair(source, line, read_required(source, "("), NULL);
+    *end = pair;
+    end = &pair->rest;
   }
   *end = make(source, (datum){.kind = DATUM_EMPTY_LIST, .line = line});
   return list;
