@@ -29,13 +29,16 @@ static bool is_resized(const json_t *record) {
 static void print_work(const json_t *record, FILE *out) {
   const json_t *options = json_object_get(record, "options");
   double mutators = record_number(options, "mutators"), ops = record_number(options, "ops");
-  fprintf(out, "%s under %s: size %.0f, %.0f operations on %.0f mutator%s, %s heap\n",
+  fprintf(out, "%s under %s: size %.0f, %.0f operation%s on %.0f mutator%s, %s heap\n",
           record_text(record, "workload"), record_text(record, "collector"),
-          record_number(options, "size"), ops, mutators, mutators == 1 ? "" : "s",
+          record_number(options, "size"), ops, ops == 1 ? "" : "s", mutators,
+          mutators == 1 ? "" : "s",
           is_resized(record) ? "automatic" : bytes_of(record, "heap_bytes").text);
-  fprintf(out, "  time        %s elapsed, %s CPU, %.0f operations/s\n",
-          time_of(record, "wall_s").text, time_of(record, "cpu_s").text,
-          ops ? ops * mutators / record_number(record, "wall_s") : 0);
+  fprintf(out, "  time        %s elapsed, %s CPU", time_of(record, "wall_s").text,
+          time_of(record, "cpu_s").text);
+  if (ops > 1)
+    fprintf(out, ", %.0f operations/s", ops * mutators / record_number(record, "wall_s"));
+  fputc('\n', out);
   fprintf(out, "  allocated   %s", bytes_of(record, "allocated_bytes").text);
   if (has(record, "allocated_objects"))
     fprintf(out, " in %.0f objects", record_number(record, "allocated_objects"));

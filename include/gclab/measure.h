@@ -15,12 +15,12 @@ GC_EXPORT void gc_measure_end(void);
 GC_EXPORT void gc_measure_checksum(uint64_t checksum);
 
 // How gclab asks the library for a measured run. The library reads these variables when it creates
-// a heap. runtime/measured_run.h describes the report.
-#define GC_MEASURE_REPORT "GCLAB_MEASURE_REPORT"       // The path of a file to append to.
-#define GC_MEASURE_COLLECTOR "GCLAB_MEASURE_COLLECTOR" // It replaces the program's choice.
-#define GC_MEASURE_SETTINGS                                                                        \
-  "GCLAB_MEASURE_SETTINGS"                     // NAME=VALUE lines, which override the program's.
-#define GC_MEASURE_TASKS "GCLAB_MEASURE_TASKS" // Set if task events are wanted.
+// a heap. They hold a file to append the report to (runtime/measured_run.h), a collector, lines of
+// NAME=VALUE that override the program's settings, and anything at all if task events are wanted.
+#define GC_MEASURE_REPORT "GCLAB_MEASURE_REPORT"
+#define GC_MEASURE_COLLECTOR "GCLAB_MEASURE_COLLECTOR"
+#define GC_MEASURE_SETTINGS "GCLAB_MEASURE_SETTINGS"
+#define GC_MEASURE_TASKS "GCLAB_MEASURE_TASKS"
 enum { GC_MEASURE_FORMAT = 1 };
 
 #endif
