@@ -19,8 +19,8 @@ $(eval $(call embed,workloads/scheme/compiler/compiler.c,$(BUILD)/embedded/libra
 
 # Names and contents, each ending with a zero byte: the headers that generated code may include, and
 # for each variant "command/VARIANT", with a word of its compile command on each line.
-INLINE_HEADERS := $(wildcard include/gclab/*.h tls/tls.h collectors/*/*.h collectors/*/*/*.h \
-                             workloads/*/inline/*.h)
+INLINE_HEADERS := $(wildcard include/gclab/*.h tls/tls.h workloads/*/inline/*.h \
+  $(foreach name,common $(COLLECTORS),collectors/$(name)/*.h collectors/$(name)/*/*.h))
 
 $(BUILD)/embedded/headers: $(INLINE_HEADERS) scripts/embedded.mk $(wildcard collectors/*/build.mk)
 	@mkdir -p $(@D)
